@@ -1,0 +1,181 @@
+//! The symmetric graph of a job, on the user's own numbers.
+
+use std::borrow::Cow;
+
+use super::{Flow, Measure};
+use crate::{Error, Result};
+
+/// The most tasks that a graph may have.
+pub const MAX_TASKS: usize = 1 << 26;
+/// The most communicating pairs that a graph may have.
+pub const MAX_PAIRS: usize = 1 << 30;
+/// Leaves room for sums and products to stay finite.
+const MAX_AMOUNT: f64 = 1e100;
+
+/// Tasks with loads, and the total traffic of each pair.
+///
+/// Rows are sorted by neighbour, and hold no task's traffic to itself and no pair twice.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TaskGraph {
+    starts: Vec<u32>,
+    neighbours: Vec<u32>,
+    weights: Vec<f64>,
+    loads: Vec<f64>,
+    names: Option<Vec<String>>,
+    flows: Option<Vec<Flow>>,
+    measure: Measure,
+}
+
+impl TaskGraph {
+    /// From `(task, task, traffic)`. Repeats of a pair add up, in either direction. Loads are 1.
+    pub fn from_pairs(tasks: usize, pairs: impl IntoIterator<Item = (u32, u32, f64), IntoIter: Clone>) -> Result<Self> {
+        check_size(tasks, 0)?;
+        let pairs = pairs.into_iter();
+        let mut ends = vec![0usize; tasks + 1];
+        for (a, b, weight) in pairs.clone() {
+            if a.max(b) as usize >= tasks {
+                return Err(Error::invalid(format!("traffic names task {}, but there are {tasks} tasks", a.max(b))));
+            }
+            check_amount(weight, || format!("the traffic between tasks {a} and {b}"))?;
+            ends[a as usize + 1] += usize::from(a != b);
+            ends[b as usize + 1] += usize::from(a != b);
+        }
+        (0..tasks).for_each(|task| ends[task + 1] += ends[task]);
+        check_size(tasks, ends[tasks] / 2)?;
+        let mut entries = vec![(0u32, 0f64); ends[tasks]];
+        for (a, b, weight) in pairs.filter(|(a, b, _)| a != b) {
+            for (from, to) in [(a, b), (b, a)] {
+                entries[ends[from as usize]] = (to, weight);
+                ends[from as usize] += 1;
+            }
+        }
+        let (mut starts, mut neighbours, mut weights) = (vec![0], Vec::new(), Vec::new());
+        let mut begin = 0;
+        for &end in &ends[..tasks] {
+            let row = &mut entries[std::mem::replace(&mut begin, end)..end];
+            // Stable, so that both ends of a pair add its parts in the same order.
+            row.sort_by_key(|entry| entry.0);
+            for repeats in row.chunk_by(|a, b| a.0 == b.0) {
+                neighbours.push(repeats[0].0);
+                weights.push(repeats.iter().map(|entry| entry.1).sum());
+            }
+            starts.push(neighbours.len() as u32);
+        }
+        Ok(Self::from_checked_rows(starts, neighbours, weights))
+    }
+
+    /// From directed traffic, which is kept. The two directions of a pair add up.
+    pub fn from_flows(tasks: usize, mut flows: Vec<Flow>, measure: Measure) -> Result<Self> {
+        for flow in &flows {
+            for amount in [flow.bytes, flow.messages] {
+                check_amount(amount, || format!("the traffic from task {} to {}", flow.source, flow.target))?;
+            }
+        }
+        let graph = Self::from_pairs(tasks, flows.iter().map(|flow| (flow.source, flow.target, flow.weight(measure))))?;
+        flows.retain(|flow| flow.source != flow.target);
+        Ok(Self { flows: Some(flows), measure, ..graph })
+    }
+
+    /// From compressed rows that the caller has found to be sorted, symmetric and within the limits.
+    pub(crate) fn from_checked_rows(starts: Vec<u32>, neighbours: Vec<u32>, weights: Vec<f64>) -> Self {
+        let loads = vec![1.0; starts.len() - 1];
+        Self { starts, neighbours, weights, loads, names: None, flows: None, measure: Measure::Bytes }
+    }
+
+    /// Gives each task its load.
+    pub fn with_loads(self, loads: Vec<f64>) -> Result<Self> {
+        self.check_one_each(loads.len(), "loads")?;
+        for (task, &load) in loads.iter().enumerate() {
+            check_amount(load, || format!("the load of task {}", self.name(task)))?;
+        }
+        Ok(Self { loads, ..self })
+    }
+
+    /// Gives each task a name.
+    pub fn with_names(self, names: Vec<String>) -> Result<Self> {
+        self.check_one_each(names.len(), "names")?;
+        Ok(Self { names: Some(names), ..self })
+    }
+
+    fn check_one_each(&self, count: usize, what: &str) -> Result<()> {
+        if count == self.task_count() {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("{count} {what} were given for {} tasks", self.task_count())))
+    }
+
+    /// The number of tasks, at least 1.
+    pub fn task_count(&self) -> usize {
+        self.loads.len()
+    }
+
+    /// The number of communicating pairs.
+    pub fn pair_count(&self) -> usize {
+        self.neighbours.len() / 2
+    }
+
+    /// Each task's load.
+    pub fn loads(&self) -> &[f64] {
+        &self.loads
+    }
+
+    /// Each task's name, unless the tasks are ranks.
+    pub fn names(&self) -> Option<&[String]> {
+        self.names.as_deref()
+    }
+
+    /// A task's name, or else its rank.
+    pub fn name(&self, task: usize) -> Cow<'_, str> {
+        self.names().map_or_else(|| task.to_string().into(), |names| names[task].as_str().into())
+    }
+
+    /// The directed traffic, if the graph was made from it.
+    pub fn flows(&self) -> Option<&[Flow]> {
+        self.flows.as_deref()
+    }
+
+    /// What the weights count.
+    pub fn measure(&self) -> Measure {
+        self.measure
+    }
+
+    /// A task's neighbours in ascending order, and its traffic with each.
+    #[inline]
+    pub fn row(&self, task: usize) -> (&[u32], &[f64]) {
+        let range = self.starts[task] as usize..self.starts[task + 1] as usize;
+        (&self.neighbours[range.clone()], &self.weights[range])
+    }
+
+    /// A task's `(neighbour, traffic)` in ascending order.
+    #[inline]
+    pub fn neighbours(&self, task: usize) -> impl ExactSizeIterator<Item = (u32, f64)> + Clone + '_ {
+        let (neighbours, weights) = self.row(task);
+        neighbours.iter().copied().zip(weights.iter().copied())
+    }
+
+    /// Every pair once, as `(lower task, higher task, traffic)`.
+    pub fn pairs(&self) -> impl Iterator<Item = (u32, u32, f64)> + Clone + '_ {
+        (0..self.task_count() as u32).flat_map(|a| {
+            self.neighbours(a as usize).filter(move |&(b, _)| a < b).map(move |(b, weight)| (a, b, weight))
+        })
+    }
+}
+
+/// Refuses a graph that is empty or past the limits.
+pub(crate) fn check_size(tasks: usize, pairs: usize) -> Result<()> {
+    match (tasks, pairs) {
+        (0, _) => Err(Error::invalid("there are no tasks")),
+        _ if tasks > MAX_TASKS => Err(Error::invalid(format!("{tasks} tasks are past the limit of {MAX_TASKS}"))),
+        _ if pairs > MAX_PAIRS => Err(Error::invalid(format!("{pairs} pairs are past the limit of {MAX_PAIRS}"))),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses traffic or a load that is negative, huge or not a number.
+#[inline]
+pub(crate) fn check_amount(amount: f64, what: impl FnOnce() -> String) -> Result<()> {
+    if (0.0..=MAX_AMOUNT).contains(&amount) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{} is {amount:?}, but must be a number from 0 to {MAX_AMOUNT:e}", what())))
+}

@@ -1,0 +1,112 @@
+//! One host: its slots, memory and devices.
+
+use std::sync::Arc;
+
+use super::Wire;
+
+/// One host of a machine.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Host {
+    /// The name that launchers know it by.
+    pub name: String,
+    /// Its inside, which hosts of one type share.
+    pub shape: Arc<HostShape>,
+    /// The switch or router of the [`Network`](super::Network) that it hangs on.
+    pub attachment: u32,
+    /// The wire to that switch or router.
+    pub nic: Wire,
+    /// The most tasks that a scheduler or host file grants here.
+    pub max_tasks: Option<u32>,
+    /// Features that tasks can require.
+    pub features: Vec<String>,
+    /// Logical cores that take no task.
+    pub reserved_cores: Vec<u32>,
+    /// A drained host keeps its slot numbers, but takes no task.
+    pub drained: bool,
+}
+
+impl Host {
+    /// A free host on switch or router 0.
+    pub fn new(name: impl Into<String>, shape: impl Into<Arc<HostShape>>) -> Self {
+        Self {
+            name: name.into(),
+            shape: shape.into(),
+            attachment: 0,
+            nic: Wire::default(),
+            max_tasks: None,
+            features: Vec::new(),
+            reserved_cores: Vec::new(),
+            drained: false,
+        }
+    }
+
+    /// The sum of its slots' speeds.
+    pub fn capacity(&self) -> f64 {
+        self.shape.slots.iter().map(|slot| slot.speed).sum()
+    }
+}
+
+/// The inside of a host.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct HostShape {
+    /// Its slots, in the order in which they are numbered.
+    pub slots: Vec<Slot>,
+    /// Bytes of memory, if known.
+    pub memory: Option<u64>,
+    /// Bytes of memory by [`Slot::numa`]; empty if unknown.
+    pub numa_memory: Vec<u64>,
+    /// GPUs and NICs.
+    pub devices: Vec<Device>,
+}
+
+impl HostShape {
+    /// Like cores with one NUMA node for each socket, whose OS numbers are their logical ones.
+    pub fn uniform(sockets: u32, cores_per_socket: u32, speed: f64) -> Self {
+        let slot = |core| {
+            let socket = core / cores_per_socket;
+            Slot { core, cpus: vec![core], speed, cache: socket, numa: socket, socket }
+        };
+        Self { slots: (0..sockets * cores_per_socket).map(slot).collect(), ..Self::default() }
+    }
+}
+
+/// A place for a task: a core, or one hardware thread of it. Its numbers count from 0 on its host.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Slot {
+    /// The logical index of its core, as Open MPI counts it.
+    pub core: u32,
+    /// The OS numbers of its CPUs.
+    pub cpus: Vec<u32>,
+    /// Load done per unit of time. Slots of one speed are of one kind.
+    pub speed: f64,
+    /// Its last-level cache.
+    pub cache: u32,
+    /// Its NUMA node.
+    pub numa: u32,
+    /// Its socket.
+    pub socket: u32,
+}
+
+/// A GPU or a NIC.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Device {
+    /// What it is.
+    pub kind: DeviceKind,
+    /// Its name, for people.
+    pub name: String,
+    /// The number that its runtime knows it by, such as in `CUDA_VISIBLE_DEVICES`.
+    pub index: u32,
+    /// The NUMA nodes next to it; empty if all are equally near.
+    pub numa: Vec<u32>,
+}
+
+/// What a [`Device`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DeviceKind {
+    /// An accelerator.
+    Gpu,
+    /// A network adapter.
+    Nic,
+}

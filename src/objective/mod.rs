@@ -1,0 +1,5 @@
+//! What a placement is judged by.
+
+mod cost;
+
+pub use cost::{LevelCost, cost, levels};

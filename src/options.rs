@@ -1,0 +1,94 @@
+//! How to plan.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantNames};
+
+/// The settings of one planning call.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// How much effort to spend.
+    pub preset: Preset,
+    /// How far past the earliest possible finish a slot may run, as a fraction.
+    pub imbalance: f64,
+    /// The same seed gives the same plan.
+    pub seed: u64,
+    /// Threads to use; 0 means one per core. The plan does not depend on it.
+    pub threads: usize,
+    /// Where bisections start from.
+    pub start: Start,
+    /// Holds each host and NUMA node to its share of the tasks, where they would otherwise pack.
+    pub spread: bool,
+    /// Ends the search early.
+    pub stop: Stop,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            preset: Preset::Default,
+            imbalance: 0.03,
+            seed: 0,
+            threads: 1,
+            start: Start::Compensated,
+            spread: false,
+            stop: Stop::default(),
+        }
+    }
+}
+
+/// How much effort to spend.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// For a scheduler's inner loop.
+    Fast,
+    /// For a job about to start.
+    Default,
+    /// For a plan that is kept and reused.
+    Strong,
+}
+
+/// The operator whose eigenvectors start each bisection.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum Start {
+    /// L_p on √ρ and rescaled edges, which is the generalized eigenproblem Lx = μ diag(ρ) x.
+    Compensated,
+    /// L_p as published.
+    Literal,
+    /// The Laplacian with no potential.
+    Plain,
+    /// No eigenvectors: regions grown from random vertices, for comparison.
+    None,
+}
+
+/// Ends a search early, which then returns its best valid plan. Clones share one cancellation.
+#[derive(Debug, Clone, Default)]
+pub struct Stop {
+    cancelled: Arc<AtomicBool>,
+    deadline: Option<Instant>,
+}
+
+impl Stop {
+    /// Stops at `deadline` too.
+    pub fn with_deadline(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    /// Stops now. Any thread may call it.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the search should end.
+    pub fn is_due(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed) || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}

@@ -1,0 +1,52 @@
+//! Threads on request: work is spread only inside [`with_threads`], and results never depend on the thread count.
+
+use std::cell::Cell;
+use std::num::NonZero;
+
+use rayon::prelude::*;
+
+use crate::{Error, Result};
+
+const MAX_THREADS: usize = 1024;
+
+thread_local! {
+    static IN_OUR_POOL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work` so that the library calls within it share a private pool of `threads` threads; 0 means one per core.
+///
+/// With one thread, or inside another such call, no thread is started.
+pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if threads > MAX_THREADS {
+        return Err(Error::invalid(format!("{threads} threads are past the limit of {MAX_THREADS}")));
+    }
+    let threads = if threads == 0 { std::thread::available_parallelism().map_or(1, NonZero::get) } else { threads };
+    if threads == 1 || IN_OUR_POOL.get() {
+        return work();
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| IN_OUR_POOL.set(true)).build();
+    pool.map_err(|error| Error::invalid(format!("cannot start {threads} threads: {error}")))?.install(work)
+}
+
+/// Applies `work` to every item, keeping their order.
+pub(crate) fn map<I: Send, T: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I) -> T + Sync + Send) -> Vec<T> {
+    if IN_OUR_POOL.get() {
+        items.into_iter().collect::<Vec<_>>().into_par_iter().with_max_len(1).map(work).collect()
+    } else {
+        items.into_iter().map(work).collect()
+    }
+}
+
+/// Applies `work` to `0..count` in ranges of `step`, keeping their order.
+pub(crate) fn map_ranges<T: Send>(
+    count: usize,
+    step: usize,
+    work: impl Fn(std::ops::Range<usize>) -> T + Sync + Send,
+) -> Vec<T> {
+    map((0..count).step_by(step).map(|start| start..count.min(start + step)), work)
+}
+
+/// Runs both.
+pub(crate) fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
+    if IN_OUR_POOL.get() { rayon::join(first, second) } else { (first(), second()) }
+}

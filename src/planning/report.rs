@@ -1,0 +1,54 @@
+//! The figures of a placement.
+
+use serde::{Deserialize, Serialize};
+use tracing::info_span;
+
+use super::Placement;
+use crate::limits::Balance;
+use crate::objective::{self, LevelCost};
+use crate::place::{Problem, block_order, cyclic_order};
+
+/// What a placement costs, and how it compares.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The sum over pairs of traffic × distance.
+    pub cost: f64,
+    /// The cut and cost at each level, closest first.
+    pub levels: Vec<LevelCost>,
+    /// How evenly the slots are loaded.
+    pub balance: Balance,
+    /// The launcher's block order.
+    pub block: Baseline,
+    /// The launcher's cyclic order.
+    pub cyclic: Baseline,
+    /// The rules that the placement breaks. A plan of ours breaks none.
+    pub breaches: Vec<String>,
+}
+
+/// A placement to compare with.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {
+    /// Its cost.
+    pub cost: f64,
+    /// Whether it keeps the rules.
+    pub valid: bool,
+}
+
+impl Report {
+    pub(crate) fn new(problem: &Problem, placement: &Placement) -> Self {
+        let _phase = info_span!("report").entered();
+        let Problem { graph, machine, limit, .. } = problem;
+        let baseline = |slots: Vec<u32>| Baseline { cost: problem.cost(&slots), valid: problem.admits(&slots) };
+        let levels = objective::levels(graph, machine, &placement.slots);
+        let balance = limit.measure(graph.loads(), machine, &placement.slots);
+        Self {
+            cost: levels.iter().fold(0.0, |sum, level| sum + level.cost),
+            levels,
+            breaches: limit.breach(&balance).into_iter().collect(),
+            balance,
+            block: baseline(block_order(problem)),
+            cyclic: baseline(cyclic_order(problem)),
+        }
+    }
+}
