@@ -50,3 +50,17 @@ pub(crate) fn map_ranges<T: Send>(
 pub(crate) fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
     if IN_OUR_POOL.get() { rayon::join(first, second) } else { (first(), second()) }
 }
+
+/// `count` copies of `value`, whose memory all threads touch at once.
+pub(crate) fn filled<T: Clone + Send>(count: usize, value: T) -> Vec<T> {
+    if IN_OUR_POOL.get() {
+        rayon::iter::repeat_n(value, count).with_min_len(1 << 16).collect()
+    } else {
+        vec![value; count]
+    }
+}
+
+/// Cuts `items` into parts of these lengths, for threads to fill.
+pub(crate) fn split<T>(mut items: &mut [T], lengths: impl IntoIterator<Item = usize>) -> Vec<&mut [T]> {
+    lengths.into_iter().map_while(|length| items.split_off_mut(..length)).collect()
+}

@@ -1,15 +1,20 @@
 //! The bytes of an input, and errors that point into it.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 /// The most bytes in one input, after decompression.
 const MAX_BYTES: u64 = 4 << 30;
+/// What one thread parses at a time: small enough to stay in its cache between passes.
+const PIECE_BYTES: usize = 1 << 18;
 
 /// An input, read whole.
 #[derive(Debug, Clone)]
@@ -23,16 +28,22 @@ impl Source {
     pub fn read(path: &Path) -> Result<Self> {
         let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
         let fail = |error| Error::io(&name, error);
-        let mut bytes = if path == "-" { read_all(std::io::stdin()) } else { std::fs::read(path) }.map_err(fail)?;
+        let mut bytes =
+            if path == "-" { read_all(std::io::stdin(), Vec::new()) } else { read_file(path) }.map_err(fail)?;
         if bytes.starts_with(&[0x1f, 0x8b]) {
-            bytes = read_all(MultiGzDecoder::new(&bytes[..])).map_err(fail)?;
+            bytes = read_all(MultiGzDecoder::new(&bytes[..]), Vec::new()).map_err(fail)?;
         }
         Ok(Self::new(name, bytes))
     }
 
     /// An input that is already in memory. Errors call it `name`.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into() }
+        let mut bytes = bytes.into();
+        // Spreadsheets on a Mac can still end lines with a carriage return alone.
+        if !bytes.contains(&b'\n') {
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
+        Self { name: name.into(), bytes }
     }
 
     /// What errors call it.
@@ -66,6 +77,17 @@ impl Source {
         self.error_on(memchr::memchr_iter(b'\n', before).count() + 1, message)
     }
 
+    /// Cuts a range of [`Self::bytes`] after line breaks, into pieces that do not depend on the thread count.
+    pub(crate) fn pieces(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let bytes = &self.bytes()[..range.end];
+        let from = |start: usize| {
+            let line_break = bytes.get(start + PIECE_BYTES..).and_then(|rest| memchr::memchr(b'\n', rest));
+            start..line_break.map_or(bytes.len(), |found| start + PIECE_BYTES + found + 1)
+        };
+        std::iter::successors(Some(from(range.start)), |last| (last.end < bytes.len()).then(|| from(last.end)))
+            .collect()
+    }
+
     /// The content as TOML.
     pub(crate) fn toml<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(self.text()?).map_err(|error| match error.span() {
@@ -75,10 +97,29 @@ impl Source {
     }
 }
 
-fn read_all(reader: impl Read) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+/// A large file is copied by all threads at once.
+fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
+    const BLOCK_BYTES: usize = 1 << 21;
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    check_limit(size)?;
+    if size <= BLOCK_BYTES as u64 {
+        return read_all(file, Vec::with_capacity(size as usize + 1));
+    }
+    let mut bytes = vec![0; size as usize];
+    let blocks = bytes.chunks_mut(BLOCK_BYTES).zip((0..).step_by(BLOCK_BYTES));
+    let outcomes = parallel::map(blocks, |(block, offset)| file.read_exact_at(block, offset));
+    outcomes.into_iter().collect::<std::io::Result<()>>().map(|()| bytes)
+}
+
+fn read_all(reader: impl Read, mut bytes: Vec<u8>) -> std::io::Result<Vec<u8>> {
+    check_limit(reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(bytes)
+}
+
+fn check_limit(size: u64) -> std::io::Result<()> {
+    if size > MAX_BYTES {
         return Err(std::io::Error::other(format!("the content is past the limit of {} GiB", MAX_BYTES >> 30)));
     }
-    Ok(bytes)
+    Ok(())
 }

@@ -1,7 +1,11 @@
 //! Tasks, their loads and their traffic.
 
+mod assemble;
+mod pattern;
 mod task_graph;
 mod traffic;
 
+pub use pattern::Pattern;
 pub use task_graph::{MAX_PAIRS, MAX_TASKS, TaskGraph};
+pub(crate) use task_graph::{check_amount, check_size};
 pub use traffic::{Flow, Measure};

@@ -1,9 +1,10 @@
 //! The symmetric graph of a job, on the user's own numbers.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use super::{Flow, Measure};
-use crate::{Error, Result};
+use super::{Flow, Measure, assemble};
+use crate::{Error, Result, parallel};
 
 /// The most tasks that a graph may have.
 pub const MAX_TASKS: usize = 1 << 26;
@@ -11,6 +12,7 @@ pub const MAX_TASKS: usize = 1 << 26;
 pub const MAX_PAIRS: usize = 1 << 30;
 /// Leaves room for sums and products to stay finite.
 const MAX_AMOUNT: f64 = 1e100;
+const FLOWS_PER_CHECK: usize = 1 << 16;
 
 /// Tasks with loads, and the total traffic of each pair.
 ///
@@ -24,62 +26,48 @@ pub struct TaskGraph {
     names: Option<Vec<String>>,
     flows: Option<Vec<Flow>>,
     measure: Measure,
+    attributes: BTreeMap<String, Vec<String>>,
 }
 
 impl TaskGraph {
     /// From `(task, task, traffic)`. Repeats of a pair add up, in either direction. Loads are 1.
-    pub fn from_pairs(tasks: usize, pairs: impl IntoIterator<Item = (u32, u32, f64), IntoIter: Clone>) -> Result<Self> {
-        check_size(tasks, 0)?;
-        let pairs = pairs.into_iter();
-        let mut ends = vec![0usize; tasks + 1];
-        for (a, b, weight) in pairs.clone() {
-            if a.max(b) as usize >= tasks {
-                return Err(Error::invalid(format!("traffic names task {}, but there are {tasks} tasks", a.max(b))));
-            }
-            check_amount(weight, || format!("the traffic between tasks {a} and {b}"))?;
-            ends[a as usize + 1] += usize::from(a != b);
-            ends[b as usize + 1] += usize::from(a != b);
-        }
-        (0..tasks).for_each(|task| ends[task + 1] += ends[task]);
-        check_size(tasks, ends[tasks] / 2)?;
-        let mut entries = vec![(0u32, 0f64); ends[tasks]];
-        for (a, b, weight) in pairs.filter(|(a, b, _)| a != b) {
-            for (from, to) in [(a, b), (b, a)] {
-                entries[ends[from as usize]] = (to, weight);
-                ends[from as usize] += 1;
-            }
-        }
-        let (mut starts, mut neighbours, mut weights) = (vec![0], Vec::new(), Vec::new());
-        let mut begin = 0;
-        for &end in &ends[..tasks] {
-            let row = &mut entries[std::mem::replace(&mut begin, end)..end];
-            // Stable, so that both ends of a pair add its parts in the same order.
-            row.sort_by_key(|entry| entry.0);
-            for repeats in row.chunk_by(|a, b| a.0 == b.0) {
-                neighbours.push(repeats[0].0);
-                weights.push(repeats.iter().map(|entry| entry.1).sum());
-            }
-            starts.push(neighbours.len() as u32);
-        }
-        Ok(Self::from_checked_rows(starts, neighbours, weights))
+    pub fn from_pairs(tasks: usize, pairs: impl IntoIterator<Item = (u32, u32, f64)>) -> Result<Self> {
+        Self::from_list(tasks, &pairs.into_iter().collect::<Vec<_>>(), |&pair| pair)
     }
 
     /// From directed traffic, which is kept. The two directions of a pair add up.
     pub fn from_flows(tasks: usize, mut flows: Vec<Flow>, measure: Measure) -> Result<Self> {
-        for flow in &flows {
-            for amount in [flow.bytes, flow.messages] {
-                check_amount(amount, || format!("the traffic from task {} to {}", flow.source, flow.target))?;
-            }
+        let has_loops = parallel::map(flows.chunks(FLOWS_PER_CHECK), |flows| {
+            flows.iter().try_fold(false, |has_loop, flow| {
+                for amount in [flow.bytes, flow.messages] {
+                    check_amount(amount, || format!("the traffic from task {} to {}", flow.source, flow.target))?;
+                }
+                Ok(has_loop || flow.source == flow.target)
+            })
+        });
+        let has_loops = has_loops.into_iter().collect::<Result<Vec<_>>>()?.contains(&true);
+        let graph = Self::from_list(tasks, &flows, |flow| (flow.source, flow.target, flow.weight(measure)))?;
+        if has_loops {
+            flows.retain(|flow| flow.source != flow.target);
         }
-        let graph = Self::from_pairs(tasks, flows.iter().map(|flow| (flow.source, flow.target, flow.weight(measure))))?;
-        flows.retain(|flow| flow.source != flow.target);
         Ok(Self { flows: Some(flows), measure, ..graph })
+    }
+
+    /// From a list whose items `pair` turns into `(task, task, traffic)`.
+    pub(crate) fn from_list<T: Sync>(
+        tasks: usize,
+        list: &[T],
+        pair: impl Fn(&T) -> (u32, u32, f64) + Sync,
+    ) -> Result<Self> {
+        let (starts, neighbours, weights) = assemble::rows(tasks, list, pair)?;
+        Ok(Self::from_checked_rows(starts, neighbours, weights))
     }
 
     /// From compressed rows that the caller has found to be sorted, symmetric and within the limits.
     pub(crate) fn from_checked_rows(starts: Vec<u32>, neighbours: Vec<u32>, weights: Vec<f64>) -> Self {
         let loads = vec![1.0; starts.len() - 1];
-        Self { starts, neighbours, weights, loads, names: None, flows: None, measure: Measure::Bytes }
+        let attributes = BTreeMap::new();
+        Self { starts, neighbours, weights, loads, names: None, flows: None, measure: Measure::Bytes, attributes }
     }
 
     /// Gives each task its load.
@@ -95,6 +83,24 @@ impl TaskGraph {
     pub fn with_names(self, names: Vec<String>) -> Result<Self> {
         self.check_one_each(names.len(), "names")?;
         Ok(Self { names: Some(names), ..self })
+    }
+
+    /// Gives each task a value of the attribute `key`, such as its known cluster.
+    pub fn with_attribute(mut self, key: impl Into<String>, values: Vec<String>) -> Result<Self> {
+        self.check_one_each(values.len(), "values")?;
+        self.attributes.insert(key.into(), values);
+        Ok(self)
+    }
+
+    /// Grows to `tasks` tasks, if it has fewer. The new ones have load 1, no traffic, and their numbers for names.
+    pub(crate) fn padded(mut self, tasks: usize) -> Result<Self> {
+        let (before, tasks) = (self.task_count(), tasks.max(self.task_count()));
+        check_size(tasks, 0)?;
+        self.starts.resize(tasks + 1, self.neighbours.len() as u32);
+        self.loads.resize(tasks, 1.0);
+        self.names.iter_mut().for_each(|names| names.extend((before..tasks).map(|task| task.to_string())));
+        self.attributes.values_mut().for_each(|values| values.resize(tasks, String::new()));
+        Ok(self)
     }
 
     fn check_one_each(&self, count: usize, what: &str) -> Result<()> {
@@ -127,6 +133,11 @@ impl TaskGraph {
     /// A task's name, or else its rank.
     pub fn name(&self, task: usize) -> Cow<'_, str> {
         self.names().map_or_else(|| task.to_string().into(), |names| names[task].as_str().into())
+    }
+
+    /// Each task's value of an attribute, whose key may be in any letter case; empty for a task without one.
+    pub fn attribute(&self, key: &str) -> Option<&[String]> {
+        self.attributes.iter().find(|(known, _)| known.eq_ignore_ascii_case(key)).map(|(_, values)| &values[..])
     }
 
     /// The directed traffic, if the graph was made from it.

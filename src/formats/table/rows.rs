@@ -1,0 +1,234 @@
+//! Splits rows into cells. Whole numbers are parsed in the same pass, which a general CSV reader cannot do.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::ops::Range;
+
+use super::notation::Mark;
+use crate::formats::Source;
+use crate::formats::numbers::{self, leading_digits, quoted};
+use crate::graph::check_amount;
+use crate::{Error, Result};
+
+/// Stands for any run of spaces and tabs.
+pub(super) const BLANKS: u8 = b' ';
+const NOT_WHOLE: u64 = u64::MAX;
+
+/// A stretch of rows. Blank rows, and comments that start with `#` or `%`, are passed over.
+#[derive(Clone)]
+pub(crate) struct Rows<'a> {
+    source: &'a Source,
+    text: &'a str,
+    pub(super) range: Range<usize>,
+    pub(super) separator: u8,
+    pub(super) mark: Mark,
+}
+
+/// The cells of one row, without empty ones at its end.
+pub(crate) struct Row<'a> {
+    rows: Rows<'a>,
+    /// Where it lies in the source.
+    pub(super) range: Range<usize>,
+    cells: Vec<Cell>,
+}
+
+struct Cell {
+    /// Without blanks around it, but with its quotes.
+    range: Range<usize>,
+    whole: u64,
+}
+
+impl<'a> Rows<'a> {
+    /// All of `source` from `start` on, as cells between blanks.
+    pub fn between_blanks(source: &'a Source, start: usize) -> Result<Self> {
+        let text = source.text()?;
+        Ok(Self { source, text, range: start..text.len(), separator: BLANKS, mark: Mark::Point })
+    }
+
+    /// Pieces that threads can read at once. A quote may hold a line break, so cuts fall only outside quotes.
+    pub fn pieces(&self) -> Vec<Self> {
+        let ranges = self.source.pieces(self.range.clone());
+        let is_open =
+            |range: &Range<usize>| memchr::memchr_iter(b'"', &self.text.as_bytes()[range.clone()]).count() % 2 == 1;
+        if crate::parallel::map(&ranges, is_open).contains(&true) {
+            return vec![self.clone()];
+        }
+        ranges.into_iter().map(|range| Self { range, ..self.clone() }).collect()
+    }
+
+    /// At least the number of rows.
+    pub fn most(&self) -> usize {
+        let bytes = &self.text.as_bytes()[self.range.clone()];
+        memchr::memchr_iter(b'\n', bytes).count() + usize::from(!bytes.ends_with(b"\n"))
+    }
+
+    /// Visits each row.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(&Row<'a>) -> Result<()>) -> Result<()> {
+        let mut row = self.before_first();
+        while row.advance()? {
+            visit(&row)?;
+        }
+        Ok(())
+    }
+
+    /// A row to call [`Row::advance`] on.
+    pub fn before_first(&self) -> Row<'a> {
+        Row { rows: self.clone(), range: self.range.start..self.range.start, cells: Vec::new() }
+    }
+}
+
+impl<'a> Row<'a> {
+    /// Becomes the next row, if there is one.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool> {
+        let (bytes, separator) = (&self.rows.text.as_bytes()[..self.rows.range.end], self.rows.separator);
+        let mut at = self.range.end;
+        self.cells.clear();
+        while self.cells.is_empty() && at < bytes.len() {
+            self.range.start = at;
+            loop {
+                let (whole, length) = leading_digits(&bytes[at..]);
+                let next = bytes.get(at + length).copied().unwrap_or(0);
+                if length > 0 && (next == separator || next == b'\n') {
+                    self.cells.push(Cell { range: at..at + length, whole });
+                    at += length + 1;
+                    if next == b'\n' {
+                        break;
+                    }
+                } else if self.take_any_cell(&mut at)? {
+                    while self.cells.pop_if(|cell| matches!(&bytes[cell.range.clone()], b"" | b"\"\"")).is_some() {}
+                    break;
+                }
+            }
+        }
+        self.range.end = at;
+        Ok(!self.cells.is_empty())
+    }
+
+    /// Takes the cell or comment at `at`, and tells whether the row ends there.
+    fn take_any_cell(&mut self, at: &mut usize) -> Result<bool> {
+        let (bytes, separator) = (&self.rows.text.as_bytes()[..self.rows.range.end], self.rows.separator);
+        let find = |from: usize, is_wanted: &dyn Fn(u8) -> bool| {
+            bytes[from..].iter().position(|&byte| is_wanted(byte)).map_or(bytes.len(), |found| from + found)
+        };
+        let is_blank = |byte: u8| matches!(byte, b' ' | b'\r') || byte == b'\t' && separator != b'\t';
+        let start = find(*at, &|byte| !is_blank(byte));
+        let end = match bytes.get(start) {
+            Some(b'#' | b'%') if self.cells.is_empty() => {
+                *at = bytes.len().min(find(start, &|byte| byte == b'\n') + 1);
+                return Ok(true);
+            }
+            Some(b'"') => closing_quote(bytes, start).ok_or_else(|| self.error("a quote is never closed"))?,
+            _ => start,
+        };
+        let end = find(end, &|byte| byte == separator || byte == b'\n' || separator == BLANKS && is_blank(byte));
+        let cell = bytes[start..end].trim_ascii_end();
+        let (whole, length) = leading_digits(cell);
+        let whole = if length > 0 && length == cell.len() { whole } else { NOT_WHOLE };
+        self.cells.push(Cell { range: start..start + cell.len(), whole });
+        *at = bytes.len().min(end + 1);
+        Ok(bytes.get(end).is_none_or(|&byte| byte == b'\n'))
+    }
+
+    /// The number of cells.
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// Where the row starts in the source.
+    pub fn offset(&self) -> usize {
+        self.range.start
+    }
+
+    /// The rows after this one.
+    pub fn following(&self) -> Rows<'a> {
+        Rows { range: self.range.end..self.rows.range.end, ..self.rows.clone() }
+    }
+
+    /// Whether a cell is just digits, which is the quickest thing to ask of it.
+    #[inline]
+    pub fn is_plain_whole(&self, column: usize) -> bool {
+        self.cells.get(column).is_some_and(|cell| cell.whole != NOT_WHOLE)
+    }
+
+    /// Refuses more than `width` cells.
+    #[inline]
+    pub fn check_width(&self, width: usize) -> Result<()> {
+        if self.len() <= width {
+            return Ok(());
+        }
+        Err(self.error(format!("this row has {} cells, but the table has {width} columns", self.len())))
+    }
+
+    /// A cell without its quotes; empty past the row's end.
+    pub fn text(&self, column: usize) -> Cow<'a, str> {
+        let cell = self.cells.get(column).map_or("", |cell| &self.rows.text[cell.range.clone()]);
+        match cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {
+            Some(inside) if inside.contains('"') => inside.trim().replace("\"\"", "\"").into(),
+            Some(inside) => inside.trim().into(),
+            None => cell.trim().into(),
+        }
+    }
+
+    /// Every cell, as [`Self::text`] gives it.
+    pub fn texts(&self) -> Vec<String> {
+        (0..self.len()).map(|column| self.text(column).into_owned()).collect()
+    }
+
+    /// A cell's value, which may be negative, infinite or NaN.
+    #[inline]
+    pub fn number(&self, column: usize) -> Result<f64> {
+        match self.cells.get(column) {
+            Some(cell) if cell.whole != NOT_WHOLE => Ok(cell.whole as i64 as f64),
+            _ => self.any_number(column).map_err(|problem| self.error(format!("column {}: {problem}", column + 1))),
+        }
+    }
+
+    /// A cell's value, if it is a number.
+    pub fn as_number(&self, column: usize) -> Option<f64> {
+        self.any_number(column).ok()
+    }
+
+    fn any_number(&self, column: usize) -> Result<f64, String> {
+        self.rows.mark.number(&self.text(column))
+    }
+
+    /// A cell as traffic, a load or a distance: finite and not negative.
+    #[inline]
+    pub fn amount(&self, column: usize) -> Result<f64> {
+        let amount = self.number(column)?;
+        check_amount(amount, || format!("column {}", column + 1)).map_err(|error| self.error(error))?;
+        Ok(amount)
+    }
+
+    /// A cell as a count or an index.
+    #[inline]
+    pub fn whole(&self, column: usize) -> Result<usize> {
+        match self.cells.get(column) {
+            Some(cell) if cell.whole != NOT_WHOLE => Ok(cell.whole as usize),
+            _ => numbers::whole(self.number(column)?).ok_or_else(|| {
+                self.error(format!(
+                    "column {}: {} is not a whole number from 0 up",
+                    column + 1,
+                    quoted(&*self.text(column))
+                ))
+            }),
+        }
+    }
+
+    /// An error on this row's line.
+    #[cold]
+    pub fn error(&self, message: impl Display) -> Error {
+        self.rows.source.error_at(self.range.start, message)
+    }
+}
+
+/// Just past the quote that closes the one at `start`. Two quotes in a row stand for one.
+fn closing_quote(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut end = start;
+    while bytes.get(end) == Some(&b'"') {
+        end += memchr::memchr(b'"', &bytes[end + 1..])? + 2;
+    }
+    Some(end)
+}

@@ -1,0 +1,33 @@
+//! Finds the task that a table's cell means.
+
+use std::collections::HashMap;
+
+use crate::formats::numbers::quoted;
+use crate::formats::table::Row;
+use crate::{Error, TaskGraph};
+
+/// A graph's tasks by name, or by rank if they have no names.
+pub(crate) struct Directory<'a> {
+    tasks: usize,
+    by_name: Option<HashMap<&'a str, usize>>,
+}
+
+impl<'a> Directory<'a> {
+    pub fn new(graph: &'a TaskGraph) -> Self {
+        let by_name = graph.names().map(|names| names.iter().map(String::as_str).zip(0..).collect());
+        Self { tasks: graph.task_count(), by_name }
+    }
+
+    /// `None` if the job has no such task. Ranks count from `base`.
+    pub fn get(&self, row: &Row, column: usize, base: usize) -> Option<usize> {
+        match &self.by_name {
+            Some(by_name) => by_name.get(&*row.text(column)).copied(),
+            None => row.whole(column).ok()?.checked_sub(base).filter(|&rank| rank < self.tasks),
+        }
+    }
+
+    /// The error for a cell that [`Self::get`] does not know.
+    pub fn unknown(&self, row: &Row, column: usize) -> Error {
+        row.error(format!("{} is not among the job's {} tasks", quoted(&*row.text(column)), self.tasks))
+    }
+}
