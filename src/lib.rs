@@ -29,6 +29,7 @@ mod options;
 mod parallel;
 mod place;
 pub mod planning;
+pub mod report;
 pub mod spectral;
 
 pub use error::{Error, Result};

@@ -1,15 +1,82 @@
-//! The command line: one file for each subcommand.
+//! The command line: one file for each subcommand, and one for each group of arguments that they share.
+
+mod balance_args;
+mod eval;
+mod machine_args;
+mod output_args;
+mod phases;
+mod plan;
+mod plan_output;
+mod progress;
+mod solver_args;
+mod task_args;
+mod terminal;
 
 use std::process::ExitCode;
+use std::str::FromStr;
 
-use clap::Parser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Parser, Subcommand};
+use rhomap::report::text::printable;
+use rhomap::{Error, Result};
+
+use balance_args::BalanceArgs;
+use machine_args::MachineArgs;
+use output_args::OutputArgs;
+use plan_output::PlanOutput;
+use solver_args::SolverArgs;
+use task_args::TaskArgs;
 
 /// Plans where the processes of a parallel job run on a heterogeneous cluster.
 #[derive(Parser)]
-#[command(name = "rhomap", version)]
-struct Cli {}
+#[command(name = "rhomap", version, after_help = "Exit status: 0 done, 1 no valid placement, 2 bad usage or input.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use; the result does not depend on it [default: one per core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Common options")]
+    threads: Option<usize>,
+    /// Show the time of each phase; twice for finer phases
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Common options")]
+    verbose: u8,
+    /// Leave out the summary, notes and progress
+    #[arg(short, long, global = true, conflicts_with = "verbose", help_heading = "Common options")]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Place a job's tasks on a machine
+    Plan(plan::Args),
+    /// Score a placement from anywhere
+    Eval(eval::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Plan(args) => args.run(),
+            Self::Eval(args) => args.run(),
+        }
+    }
+}
 
 pub fn main() -> ExitCode {
-    Cli::parse();
-    ExitCode::SUCCESS
+    let cli = Cli::parse();
+    terminal::set_quiet(cli.quiet);
+    let phases = phases::watch(cli.verbose, cli.quiet);
+    let outcome = rhomap::with_threads(cli.threads.unwrap_or(0), || cli.command.run());
+    phases.print_times();
+    outcome.unwrap_or_else(|error| {
+        terminal::say_always(&format!("error: {}", printable(&error.to_string())));
+        ExitCode::from(if matches!(error, Error::Infeasible(_) | Error::NoneFound(_)) { 1 } else { 2 })
+    })
+}
+
+/// The `value_parser` of an enum that derives strum's `VariantNames` and `EnumString`.
+fn choice<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }

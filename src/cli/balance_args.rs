@@ -1,0 +1,22 @@
+//! The arguments that say which placements are valid.
+
+use rhomap::Options;
+
+#[derive(clap::Args)]
+pub struct BalanceArgs {
+    /// How far past the earliest possible finish a core may run, as a fraction [default: 0.03]
+    #[arg(long, value_name = "FRACTION", help_heading = "Balance")]
+    pub imbalance: Option<f64>,
+    /// Hold each host and NUMA node to its share of the tasks, where they would otherwise pack
+    #[arg(long, help_heading = "Balance")]
+    spread: bool,
+}
+
+impl BalanceArgs {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.imbalance = self.imbalance.unwrap_or(options.imbalance);
+        options.spread = self.spread;
+        options
+    }
+}

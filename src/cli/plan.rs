@@ -1,0 +1,29 @@
+//! `rhomap plan`: places a job on a machine.
+
+use std::process::ExitCode;
+
+use rhomap::Result;
+
+use super::{MachineArgs, PlanOutput, SolverArgs, TaskArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    tasks: TaskArgs,
+    #[command(flatten)]
+    output: PlanOutput,
+    #[command(flatten)]
+    solver: SolverArgs,
+    #[command(flatten)]
+    machine: MachineArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let machine = self.machine.load()?;
+        let job = self.tasks.load()?;
+        let plan = rhomap::plan(&job, &machine, &self.solver.options())?;
+        self.output.emit(&job, &machine, &plan)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
