@@ -1,18 +1,52 @@
-//! The arguments that name a machine.
+//! The arguments that name a machine, and the part of it to take.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use rhomap::{Error, Machine, Result};
+use rhomap::formats::machine::{self, MachineFormat, ReadOptions};
+use rhomap::{Machine, Result};
+
+use super::choice;
 
 #[derive(clap::Args)]
 pub struct MachineArgs {
-    /// The machine file
+    /// A machine file (.toml), Scotch target (.tgt), lstopo XML, Slurm topology or host file; or `slurm` inside a job
     #[arg(short, long, value_name = "MACHINE")]
     machine: PathBuf,
+    #[command(flatten)]
+    reading: MachineReading,
 }
 
 impl MachineArgs {
     pub fn load(&self) -> Result<Machine> {
-        Err(Error::invalid(format!("{}: this build has no machine reader", self.machine.display())))
+        self.reading.load(&self.machine)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct MachineReading {
+    /// The machine's format, in place of the one that its extension or content shows
+    #[arg(long, value_name = "FORMAT", value_parser = choice::<MachineFormat>())]
+    machine_format: Option<MachineFormat>,
+    /// Use only these hosts, such as n[01-08]
+    #[arg(long, value_name = "HOSTLIST")]
+    hosts: Option<String>,
+    /// Leave out these hosts
+    #[arg(long, value_name = "HOSTLIST")]
+    exclude: Option<String>,
+    /// Make N hardware threads of each core slots, or all of them without N
+    #[arg(long, value_name = "N", num_args = 0..=1, value_parser = clap::value_parser!(u32).range(1..))]
+    threads_per_core: Option<Option<u32>>,
+}
+
+impl MachineReading {
+    pub fn load(&self, path: &Path) -> Result<Machine> {
+        let mut options = ReadOptions::default();
+        options.format = self.machine_format;
+        options.hosts.clone_from(&self.hosts);
+        options.exclude.clone_from(&self.exclude);
+        options.threads_per_core = self.threads_per_core.map(|count| count.unwrap_or(0));
+        let loaded = machine::read(path, &options)?;
+        loaded.notes.iter().for_each(|note| tracing::warn!("{note}"));
+        Ok(loaded.machine)
     }
 }

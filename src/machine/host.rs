@@ -16,6 +16,8 @@ pub struct Host {
     pub attachment: u32,
     /// The wire to that switch or router.
     pub nic: Wire,
+    /// What carries traffic between its own slots. The bandwidth is that of the whole host.
+    pub memory_wire: Wire,
     /// The most tasks that a scheduler or host file grants here.
     pub max_tasks: Option<u32>,
     /// Features that tasks can require.
@@ -34,6 +36,7 @@ impl Host {
             shape: shape.into(),
             attachment: 0,
             nic: Wire::default(),
+            memory_wire: Wire::default(),
             max_tasks: None,
             features: Vec::new(),
             reserved_cores: Vec::new(),
@@ -53,6 +56,8 @@ impl Host {
 pub struct HostShape {
     /// Its slots, in the order in which they are numbered.
     pub slots: Vec<Slot>,
+    /// Whether [`Slot::cpus`] are a guess from counts, so that only [`Slot::core`] can be trusted.
+    pub assumed_cpus: bool,
     /// Bytes of memory, if known.
     pub memory: Option<u64>,
     /// Bytes of memory by [`Slot::numa`]; empty if unknown.
@@ -68,7 +73,21 @@ impl HostShape {
             let socket = core / cores_per_socket;
             Slot { core, cpus: vec![core], speed, cache: socket, numa: socket, socket }
         };
-        Self { slots: (0..sockets * cores_per_socket).map(slot).collect(), ..Self::default() }
+        Self { slots: (0..sockets * cores_per_socket).map(slot).collect(), assumed_cpus: true, ..Self::default() }
+    }
+
+    /// Divides each slot into `threads` slots, or into one for each CPU if it has fewer. They share its speed.
+    pub fn with_thread_slots(&self, threads: usize) -> Self {
+        let slots = self.slots.iter().flat_map(|slot| {
+            let count = threads.min(slot.cpus.len()).max(1);
+            let start = move |part| part * slot.cpus.len() / count;
+            (0..count).map(move |part| Slot {
+                cpus: slot.cpus[start(part)..start(part + 1)].into(),
+                speed: slot.speed / count as f64,
+                ..*slot
+            })
+        });
+        Self { slots: slots.collect(), ..self.clone() }
     }
 }
 
@@ -109,4 +128,13 @@ pub enum DeviceKind {
     Gpu,
     /// A network adapter.
     Nic,
+}
+
+/// Replaces each speed by the median of its class. Speeds within 10% of each other are of one class.
+pub(crate) fn speed_classes(speeds: &[f64]) -> Vec<f64> {
+    let mut sorted = speeds.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let classes: Vec<&[f64]> = sorted.chunk_by(|slower, faster| *faster <= 1.1 * slower).collect();
+    let median = |class: &[f64]| class[class.len() / 2];
+    speeds.iter().map(|speed| median(classes[classes.partition_point(|class| class[0] <= *speed) - 1])).collect()
 }

@@ -1,5 +1,6 @@
 //! Slots, hosts, networks and the distances between them.
 
+mod default_costs;
 pub(crate) mod hierarchy;
 mod host;
 mod network;
@@ -8,10 +9,12 @@ mod validate;
 
 use std::ops::Range;
 
+pub(crate) use default_costs::GivenCosts;
 use hierarchy::Hierarchy;
 pub use hierarchy::Level;
+pub(crate) use host::speed_classes;
 pub use host::{Device, DeviceKind, Host, HostShape, Slot};
-pub use network::{Costs, Link, Network, Switch, Wire};
+pub use network::{Costs, Dragonfly, Link, Network, Switch, Wire};
 pub use routers::MAX_TABLED_ROUTERS;
 use routers::RouterDistances;
 pub use validate::{MAX_HOSTS, MAX_SLOTS, MAX_SWITCH_LEVELS};
@@ -35,6 +38,21 @@ impl Machine {
     pub fn new(hosts: Vec<Host>, network: Network, costs: Costs) -> Result<Self> {
         validate::costs(&costs)?;
         validate::network(&network)?;
+        let routers = RouterDistances::new(&network, costs.hop)?;
+        Self::attach(hosts, network, costs, routers)
+    }
+
+    /// Other hosts on the same network, at the same costs and distances.
+    pub fn with_hosts(&self, hosts: Vec<Host>) -> Result<Self> {
+        Self::attach(hosts, self.network.clone(), self.costs.clone(), self.routers.clone())
+    }
+
+    /// Only the hosts with these indices, in the order given. Their slots count from 0 again, and keep their distances.
+    pub fn part(&self, hosts: impl IntoIterator<Item = usize>) -> Result<Self> {
+        self.with_hosts(hosts.into_iter().map(|host| self.hosts[host].clone()).collect())
+    }
+
+    fn attach(hosts: Vec<Host>, network: Network, costs: Costs, routers: RouterDistances) -> Result<Self> {
         validate::hosts(&hosts, network.attachment_count())?;
         let (mut first_slots, mut host_of_slot) = (vec![0], Vec::new());
         for (index, host) in hosts.iter().enumerate() {
@@ -42,7 +60,6 @@ impl Machine {
             first_slots.push(host_of_slot.len() as u32);
         }
         let hierarchy = Hierarchy::new(&hosts, &network, &costs);
-        let routers = RouterDistances::new(&network, costs.hop)?;
         Ok(Self { hosts, network, costs, first_slots, host_of_slot, hierarchy, routers })
     }
 

@@ -1,5 +1,15 @@
 //! What joins the hosts, and what each step costs.
 
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::MAX_TABLED_ROUTERS;
+use crate::{Error, Result};
+
+/// The most links that a dragonfly may have.
+const MAX_LINKS: usize = 1 << 20;
+
 /// What joins the hosts. [`Host::attachment`](super::Host::attachment) indexes its switches or routers.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Network {
@@ -45,6 +55,80 @@ impl Network {
             Self::Matrix { size, .. } => *size,
         }
     }
+
+    /// Refuses what [`Machine::new`](super::Machine::new) would.
+    pub(crate) fn check(&self) -> Result<()> {
+        super::validate::network(self)
+    }
+
+    /// Every uplink, as `[switch, parent]`, or every link between routers. A matrix names none.
+    pub fn links(&self) -> Cow<'_, [Link]> {
+        let link = |ends, wire| Link { ends, hops: 1.0, wire };
+        match self {
+            Self::Switches(switches) => {
+                (0..).zip(switches).filter_map(|(id, switch)| Some(link([id, switch.parent?], switch.uplink))).collect()
+            }
+            Self::Grid { dims, wraps, wire } => {
+                let (mut links, mut stride) = (Vec::new(), 1);
+                for &dim in dims {
+                    for router in 0..self.attachment_count() as u32 {
+                        if router / stride % dim + 1 < dim {
+                            links.push(link([router, router + stride], *wire));
+                        } else if *wraps && dim > 2 {
+                            links.push(link([router, router - (dim - 1) * stride], *wire));
+                        }
+                    }
+                    stride *= dim;
+                }
+                links.into()
+            }
+            Self::Links { links, .. } => links.into(),
+            Self::Matrix { .. } => Cow::default(),
+        }
+    }
+
+    /// The routers and links of a dragonfly. Router `r` of group `g` is named `g{g}r{r}`.
+    pub fn dragonfly(dragonfly: &Dragonfly) -> Result<Self> {
+        let &Dragonfly { groups, routers_per_group: size, global_links, global_hops, local, global } = dragonfly;
+        let pairs = |count: u32| f64::from(count) * (f64::from(count) - 1.0) / 2.0;
+        if groups.min(size).min(global_links) == 0
+            || groups.saturating_mul(size) as usize > MAX_TABLED_ROUTERS
+            || f64::from(groups) * pairs(size) + pairs(groups) * f64::from(global_links) > MAX_LINKS as f64
+        {
+            return Err(Error::invalid(format!(
+                "a dragonfly needs counts of at least 1, within {MAX_TABLED_ROUTERS} routers and {MAX_LINKS} links"
+            )));
+        }
+        let mut links = Vec::new();
+        for group in 0..groups {
+            let members = (group * size..(group + 1) * size).tuple_combinations();
+            links.extend(members.map(|(a, b)| Link { ends: [a, b], hops: 1.0, wire: local }));
+        }
+        // A group deals its global links out to its routers in turn, starting with those to the next group.
+        let gate = |from, to, copy| from * size + (((to + groups - from) % groups - 1) * global_links + copy) % size;
+        for ((a, b), copy) in (0..groups).tuple_combinations().cartesian_product(0..global_links) {
+            links.push(Link { ends: [gate(a, b, copy), gate(b, a, copy)], hops: global_hops, wire: global });
+        }
+        let routers = (0..groups * size).map(|router| format!("g{}r{}", router / size, router % size)).collect();
+        Ok(Self::Links { routers, links })
+    }
+}
+
+/// Groups of routers that are all linked to each other, with links between every two groups.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Dragonfly {
+    /// The number of groups.
+    pub groups: u32,
+    /// The routers in each group.
+    pub routers_per_group: u32,
+    /// The links between each two groups.
+    pub global_links: u32,
+    /// How many hops a link between groups counts as.
+    pub global_hops: f64,
+    /// Each link within a group.
+    pub local: Wire,
+    /// Each link between groups.
+    pub global: Wire,
 }
 
 /// A switch in a tree. Its level is 0 with no switch below it, or else one more than its highest child's.

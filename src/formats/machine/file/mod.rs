@@ -1,0 +1,143 @@
+//! rhomap's machine file, in TOML.
+
+mod network;
+mod nodes;
+mod routers;
+mod shape;
+mod tree;
+
+use std::path::Path;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Description, ReadOptions};
+use crate::formats::Source;
+use crate::formats::units::{Dimension, Quantity};
+use crate::machine::{Costs, GivenCosts, Wire};
+use crate::{Error, Result};
+
+/// The version of the format.
+const VERSION: u32 = 1;
+
+/// A key that may be left out, with its place in the file.
+type Key<T> = Option<Spanned<T>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: Key<u32>,
+    #[serde(default)]
+    cost: CostTable,
+    nodes: Vec<Spanned<nodes::Nodes>>,
+    network: Key<network::NetworkTable>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CostTable {
+    core: Key<f64>,
+    cache: Key<f64>,
+    numa: Key<f64>,
+    socket: Key<f64>,
+    node: Key<f64>,
+    switch: Key<OneOrMany<f64>>,
+    router: Key<f64>,
+    hop: Key<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "this has the wrong type: expected one value, or a list of such values")]
+enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> OneOrMany<T> {
+    fn all(&self) -> &[T] {
+        match self {
+            Self::One(value) => std::slice::from_ref(value),
+            Self::Many(values) => values,
+        }
+    }
+}
+
+/// The file being read, and what its reading has to say.
+struct Context<'a> {
+    source: &'a Source,
+    folder: &'a Path,
+    options: &'a ReadOptions,
+    notes: Vec<String>,
+}
+
+impl Context<'_> {
+    /// Another file that this one names.
+    fn open(&self, path: &Path) -> Result<Source> {
+        Source::read(&self.folder.join(path))
+    }
+}
+
+pub(crate) fn read(source: &Source, folder: &Path, options: &ReadOptions) -> Result<Description> {
+    let file: File = source.toml()?;
+    source.field(&file.version, |&version| match version {
+        VERSION => Ok(()),
+        _ => Err(Error::invalid(format!("this is a version {version} file, but only version {VERSION} can be read"))),
+    })?;
+    let mut context = Context { source, folder, options, notes: Vec::new() };
+    let (mut hosts, groups) = nodes::read(&file.nodes, &mut context)?;
+    let network = network::read(&file.network, &groups, &mut hosts, &mut context)?;
+    let given = file.cost.read(source)?;
+    let costs =
+        if given == GivenCosts::default() { Costs::from_wires(&hosts, &network) } else { given.complete(&network) };
+    Ok(Description { hosts, network, costs, notes: context.notes })
+}
+
+impl CostTable {
+    fn read(&self, source: &Source) -> Result<GivenCosts> {
+        let one = |key, field| source.field(field, |&cost| distance(key, cost));
+        let switch = source.field(&self.switch, |costs| match costs.all() {
+            [] => Err(Error::invalid("cost.switch is an empty list")),
+            costs => costs.iter().map(|&cost| distance("cost.switch", cost)).collect(),
+        })?;
+        Ok(GivenCosts {
+            inside: [
+                one("cost.core", &self.core)?,
+                one("cost.cache", &self.cache)?,
+                one("cost.numa", &self.numa)?,
+                one("cost.socket", &self.socket)?,
+                one("cost.node", &self.node)?,
+            ],
+            switch: switch.unwrap_or_default(),
+            router: one("cost.router", &self.router)?,
+            hop: one("cost.hop", &self.hop)?,
+        })
+    }
+}
+
+fn distance(key: &str, value: f64) -> Result<f64> {
+    match value {
+        0.0..=1e15 => Ok(value),
+        _ => Err(Error::invalid(format!("{key} is {value}, but must be a number from 0 to 1e15"))),
+    }
+}
+
+/// Refuses more than one of the keys that are marked as given.
+fn at_most_one(keys: &[(&str, bool)]) -> Result<()> {
+    match keys.iter().filter(|key| key.1).collect::<Vec<_>>()[..] {
+        [(first, _), (second, _), ..] => Err(Error::invalid(format!("{first} and {second} cannot both be given"))),
+        _ => Ok(()),
+    }
+}
+
+/// A wire from two keys with their names, and from `usual` where one is left out.
+fn wire(
+    source: &Source,
+    bandwidth: (&str, &Key<Quantity>),
+    latency: (&str, &Key<Quantity>),
+    usual: Wire,
+) -> Result<Wire> {
+    Ok(Wire {
+        bandwidth: source.quantity(bandwidth.0, bandwidth.1, Dimension::Bandwidth)?.or(usual.bandwidth),
+        latency: source.quantity(latency.0, latency.1, Dimension::Time)?.or(usual.latency),
+    })
+}

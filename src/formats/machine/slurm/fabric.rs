@@ -1,0 +1,149 @@
+//! A Slurm topology of any kind, as a network and the place of each host on it.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::tree::{self, SwitchLine};
+use super::{Record, yaml};
+use crate::formats::machine::{MachineFormat, Tally};
+use crate::formats::{Source, hostlist};
+use crate::machine::{Host, Network, Switch, Wire};
+use crate::{Error, Result};
+
+pub(crate) struct Fabric {
+    network: Network,
+    /// Hosts and their switches or routers, in file order. `None` stands for one switch that has every host.
+    places: Option<Vec<(String, u32)>>,
+}
+
+impl Fabric {
+    pub(super) fn new(network: Network, places: Vec<(String, u32)>) -> Self {
+        Self { network, places: Some(places) }
+    }
+
+    pub fn flat() -> Self {
+        Self { network: Network::one_switch(), places: None }
+    }
+
+    /// From `topology.conf`, `topology.yaml` or the output of `scontrol show topology`.
+    pub fn read(source: &Source) -> Result<Self> {
+        if MachineFormat::of(source)? == MachineFormat::SlurmYaml {
+            return yaml::read(source);
+        }
+        let fabric = Self::from_records(&Record::all(source)?)?;
+        if fabric.places.is_none() { Err(source.error("it has no SwitchName= or BlockName= line")) } else { Ok(fabric) }
+    }
+
+    /// Flat if the records name no switch and no block.
+    pub fn from_records(records: &[Record]) -> Result<Self> {
+        let has_nodes = records.iter().any(|record| record.is("NodeName"));
+        let (mut switches, mut blocks, mut sizes, mut tally) = (Vec::new(), Vec::new(), Vec::new(), Tally::default());
+        for record in records {
+            if record.is("SwitchName") {
+                let line = switch_line(record)?;
+                tally.add(line.nodes.len() + line.children.len(), 0)?;
+                switches.push(line);
+            } else if record.is("BlockName") {
+                let nodes = record.names("Nodes")?;
+                tally.add(nodes.len(), 0)?;
+                blocks.push((record.get("BlockName").unwrap_or_default().to_owned(), nodes));
+                sizes.extend(record.number::<u32>("BlockSize")?);
+            } else if record.is("AggregatedBlock") {
+                sizes.extend(record.number::<u32>("BlockSize")?);
+            } else if record.is("BlockSizes") {
+                let list = hostlist::expand_numbers(record.get("BlockSizes").unwrap_or_default());
+                sizes.extend(list.map_err(|error| record.error(error))?);
+            } else if !has_nodes {
+                return Err(
+                    record.error(format!("{:?} is none of SwitchName, BlockName and BlockSizes", record.head()))
+                );
+            }
+        }
+        match (switches.is_empty(), blocks.is_empty()) {
+            (true, true) => Ok(Self::flat()),
+            (true, false) => Self::from_blocks(blocks, sizes),
+            (false, true) => {
+                let lines = records.iter().filter(|record| record.is("SwitchName")).collect_vec();
+                tree::fabric(switches).map_err(|(line, complaint)| lines[line].error(complaint))
+            }
+            (false, false) => Err(Error::invalid("a topology has switches or blocks, but not both")),
+        }
+    }
+
+    /// Each size past the first joins that many nodes' worth of consecutive blocks. A job may span them all.
+    pub(super) fn from_blocks(blocks: Vec<(String, Vec<String>)>, mut sizes: Vec<u32>) -> Result<Self> {
+        sizes.sort_unstable();
+        sizes.dedup();
+        if sizes.first() == Some(&0) || sizes.windows(2).any(|pair| pair[1] % pair[0] != 0) {
+            return Err(Error::invalid("each block size must be a multiple of the one before, and not 0"));
+        }
+        let switch = |name| Switch { name, parent: None, uplink: Wire::default() };
+        let (mut switches, mut places) = (Vec::new(), Vec::new());
+        for (name, nodes) in blocks {
+            places.extend(nodes.into_iter().map(|node| (node, switches.len() as u32)));
+            switches.push(switch(name));
+        }
+        let mut level = 0..switches.len();
+        for fan_out in sizes.windows(2).map(|pair| (pair[1] / pair[0]) as usize).chain([usize::MAX]) {
+            if level.len() > 1 {
+                for first in level.clone().step_by(fan_out) {
+                    let parent = switches.len() as u32;
+                    let members = &mut switches[first..first.saturating_add(fan_out).min(level.end)];
+                    members.iter_mut().for_each(|member| member.parent = Some(parent));
+                    let name = hostlist::compress(members.iter().map(|member| &member.name));
+                    switches.push(switch(name));
+                }
+                level = level.end..switches.len();
+            }
+        }
+        Ok(Self::new(Network::Switches(switches), places))
+    }
+
+    pub(super) fn host_names(&self) -> impl Iterator<Item = &str> {
+        self.places.iter().flatten().map(|place| place.0.as_str()).unique()
+    }
+
+    /// Hangs each host on its switch or router. Others that the topology names are left out.
+    pub fn attach(self, hosts: &mut [Host], notes: &mut Vec<String>) -> Result<Network> {
+        let Some(places) = self.places else { return Ok(self.network) };
+        let mut place_of = HashMap::with_capacity(places.len());
+        for (name, place) in &places {
+            place_of
+                .entry(name.as_str())
+                .and_modify(|(first, is_twice)| *is_twice |= first != place)
+                .or_insert((*place, false));
+        }
+        let (mut missing, mut twice) = (Vec::new(), Vec::new());
+        for host in hosts {
+            match place_of.get(host.name.as_str()) {
+                Some(&(place, is_twice)) => {
+                    host.attachment = place;
+                    twice.extend(is_twice.then_some(&host.name));
+                }
+                None => missing.push(&host.name),
+            }
+        }
+        if !missing.is_empty() {
+            return Err(Error::invalid(format!("Slurm's topology has no place for {}", hostlist::compress(missing))));
+        }
+        if !twice.is_empty() {
+            notes.push(format!(
+                "{}: on several switches in Slurm's topology; the first is used",
+                hostlist::compress(twice)
+            ));
+        }
+        Ok(self.network)
+    }
+}
+
+fn switch_line(record: &Record) -> Result<SwitchLine> {
+    // `scontrol` gives each switch its Level, and lists under an upper switch all the nodes below it too.
+    let is_shown = record.get("Level").is_some();
+    if let Some(key) = record.unknown_key(&["SwitchName", "Nodes", "Switches", "LinkSpeed"]).filter(|_| !is_shown) {
+        return Err(record.error(format!("{key:?} is none of Nodes, Switches and LinkSpeed")));
+    }
+    let children = record.names("Switches")?;
+    let nodes = if is_shown && !children.is_empty() { Vec::new() } else { record.names("Nodes")? };
+    Ok(SwitchLine { name: record.get("SwitchName").unwrap_or_default().into(), children, nodes })
+}

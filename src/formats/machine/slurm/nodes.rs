@@ -1,0 +1,110 @@
+//! Hosts from `scontrol show nodes`, or from the `NodeName=` lines of `slurm.conf`.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::Record;
+use crate::Result;
+use crate::formats::hostlist;
+use crate::formats::machine::Tally;
+use crate::formats::machine::counts::{Counts, counted_gpus};
+use crate::machine::{Host, HostShape};
+
+/// The states, and flags of a state, in which a node takes no new job.
+const CLOSED_STATES: [&str; 9] =
+    ["DOWN", "DRAIN", "DRAINED", "DRAINING", "FAIL", "FAILING", "FUTURE", "MAINTENANCE", "NOT_RESPONDING"];
+
+pub(super) fn read(records: &[Record]) -> Result<Vec<Host>> {
+    let (mut hosts, mut defaults, mut tally) = (Vec::new(), Vec::new(), Tally::default());
+    let mut shapes: HashMap<_, Arc<HostShape>> = HashMap::new();
+    for record in records.iter().filter(|record| record.is("NodeName")) {
+        if record.get("NodeName").is_some_and(|name| name.eq_ignore_ascii_case("DEFAULT")) {
+            defaults.push(record);
+            continue;
+        }
+        let (node, names) = (Node { record, defaults: &defaults }, record.names("NodeName")?);
+        let (counts, memory, gres) = (node.counts()?, node.number::<u64>(&["RealMemory"])?, node.get(&["Gres"]));
+        if !shapes.contains_key(&(counts, memory, gres)) {
+            shapes.insert(
+                (counts, memory, gres),
+                Arc::new(shape(counts, memory, gres).map_err(|error| record.error(error))?),
+            );
+        }
+        let shape = &shapes[&(counts, memory, gres)];
+        tally.add(names.len(), shape.slots.len())?;
+        let features = node.get(&["ActiveFeatures", "AvailableFeatures", "Features", "Feature"]);
+        let states = || node.get(&["State"]).into_iter().flat_map(|state| state.split(['+', '*']));
+        let like = Host {
+            features: features.into_iter().flat_map(|list| list.split(',')).map(Into::into).collect(),
+            drained: states().any(|state| CLOSED_STATES.iter().any(|closed| closed.eq_ignore_ascii_case(state))),
+            reserved_cores: node.specialised_cores(counts)?,
+            ..Host::new("", shape.clone())
+        };
+        hosts.extend(names.into_iter().map(|name| Host { name, ..like.clone() }));
+    }
+    Ok(hosts)
+}
+
+/// A record, and the `NodeName=DEFAULT` lines before it.
+struct Node<'r, 'a> {
+    record: &'r Record<'a>,
+    defaults: &'r [&'r Record<'a>],
+}
+
+impl<'a> Node<'_, 'a> {
+    /// The record that sets one of a key's spellings, and that spelling.
+    fn find<'k>(&self, keys: &[&'k str]) -> Option<(&Record<'a>, &'k str)> {
+        let mut records = [self.record].into_iter().chain(self.defaults.iter().rev().copied());
+        records.find_map(|record| Some((record, *keys.iter().find(|key| record.get(key).is_some())?)))
+    }
+
+    fn get(&self, keys: &[&str]) -> Option<&'a str> {
+        self.find(keys).and_then(|(record, key)| record.get(key))
+    }
+
+    fn number<T: std::str::FromStr>(&self, keys: &[&str]) -> Result<Option<T>> {
+        self.find(keys).map_or(Ok(None), |(record, key)| record.number(key))
+    }
+
+    fn counts(&self) -> Result<Counts> {
+        let threads = self.number(&["ThreadsPerCore"])?.unwrap_or(1);
+        let boards = self.number(&["Boards"])?.unwrap_or(1);
+        let on_boards = self.number::<u32>(&["SocketsPerBoard"])?.map(|each| each.saturating_mul(boards));
+        let (sockets, cores) = (self.number(&["Sockets"])?.or(on_boards), self.number(&["CoresPerSocket"])?);
+        // What the counts leave open follows from the number of CPUs.
+        let cpus: Option<u32> = self.number(&["CPUTot", "CPUs", "Procs"])?;
+        let rest =
+            |known: u32| cpus.and_then(|cpus| cpus.checked_div(known.saturating_mul(threads))).unwrap_or(1).max(1);
+        let sockets = sockets.unwrap_or_else(|| cores.map_or(1, rest));
+        Ok(Counts::new(sockets, cores.unwrap_or_else(|| rest(sockets)), threads))
+    }
+
+    /// The cores that Slurm keeps for the system. A count takes the last core of each socket in turn, from the last.
+    fn specialised_cores(&self, counts: Counts) -> Result<Vec<u32>> {
+        let Counts { sockets, cores_per_socket, threads_per_core, .. } = counts;
+        if let Some(list) = self.get(&["CPUSpecList"]) {
+            let cpus = hostlist::expand_numbers(list).map_err(|error| self.record.error(error))?;
+            let mut cores: Vec<u32> = cpus.iter().map(|cpu| cpu / threads_per_core).collect();
+            cores.dedup();
+            return Ok(cores);
+        }
+        let count = self.number(&["CoreSpecCount"])?.unwrap_or(0).min(sockets * cores_per_socket);
+        Ok((0..count).map(|turn| (sockets - turn % sockets) * cores_per_socket - 1 - turn / sockets).collect())
+    }
+}
+
+fn shape(counts: Counts, mebibytes: Option<u64>, gres: Option<&str>) -> Result<HostShape> {
+    let mut shape = counts.shape()?;
+    // 1 is what Slurm shows where no size was configured.
+    shape.memory = mebibytes.filter(|&size| size > 1).map(|size| size.saturating_mul(1 << 20));
+    let mut gpus = 0u32;
+    // As in `gpu:a100:4(S:0,1),nic:1`.
+    for resource in gres.unwrap_or_default().split(',') {
+        let parts: Vec<&str> = resource.split('(').next().unwrap_or(resource).split(':').collect();
+        if parts[0].eq_ignore_ascii_case("gpu") {
+            gpus = gpus.saturating_add(parts[parts.len() - 1].parse().unwrap_or(1));
+        }
+    }
+    shape.devices = counted_gpus(gpus, &shape.slots)?;
+    Ok(shape)
+}

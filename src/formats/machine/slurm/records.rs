@@ -1,0 +1,98 @@
+//! Slurm's `Key=value` records, as its configuration files and `scontrol show` write them.
+
+use std::fmt::Display;
+
+use crate::formats::machine::content_lines;
+use crate::formats::{Source, hostlist};
+use crate::{Error, Result};
+
+/// The keys that begin a record. `slurm.conf` has others, each on a line that begins at the margin.
+const HEADS: [&str; 6] = ["NodeName", "SwitchName", "BlockName", "AggregatedBlock", "BlockSizes", "PartitionName"];
+/// Text that an administrator wrote, which may look like more fields, up to the end of the line.
+const FREE_TEXT: [&str; 3] = ["Reason", "Comment", "Extra"];
+
+pub(crate) struct Record<'a> {
+    source: &'a Source,
+    line: usize,
+    /// Never empty.
+    fields: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Record<'a> {
+    /// A record goes on after a backslash, and on lines that do not begin with the key of another.
+    pub fn all(source: &'a Source) -> Result<Vec<Self>> {
+        let (text, mut records) = (source.text()?, Vec::<Self>::new());
+        let mut is_continued = false;
+        for (line, content) in content_lines(text) {
+            let is_indented = text[..content.as_ptr().addr() - text.as_ptr().addr()].ends_with([' ', '\t']);
+            let mut fields = fields(content.trim_end_matches('\\')).peekable();
+            let is_head =
+                fields.peek().is_some_and(|field| HEADS.iter().any(|head| head.eq_ignore_ascii_case(field.0)));
+            if content.get(..8).is_some_and(|word| word.eq_ignore_ascii_case("include ")) {
+                return Err(source.error_on(line, "Include is not followed; use the output of `scontrol show` instead"));
+            }
+            match records.last_mut() {
+                Some(record) if is_continued || (is_indented && !is_head) => record.fields.extend(fields),
+                _ if fields.peek().is_some() => records.push(Self { source, line, fields: fields.collect() }),
+                // A title or a prompt can come before the first record.
+                None => {}
+                Some(_) => return Err(source.error_on(line, "this line has no Key=value")),
+            }
+            is_continued = content.ends_with('\\');
+        }
+        Ok(records)
+    }
+
+    /// Its first key.
+    pub fn head(&self) -> &'a str {
+        self.fields[0].0
+    }
+
+    pub fn is(&self, head: &str) -> bool {
+        self.head().eq_ignore_ascii_case(head)
+    }
+
+    /// The first of its keys that is none of `known`.
+    pub fn unknown_key(&self, known: &[&str]) -> Option<&'a str> {
+        self.fields.iter().map(|field| field.0).find(|key| !known.iter().any(|known| known.eq_ignore_ascii_case(key)))
+    }
+
+    /// The value of a key, unless it is empty or one of Slurm's words for nothing.
+    pub fn get(&self, key: &str) -> Option<&'a str> {
+        let field = self.fields.iter().find(|field| field.0.len() == key.len() && field.0.eq_ignore_ascii_case(key));
+        field.map(|field| field.1).filter(|value| !["", "(null)", "N/A"].contains(value))
+    }
+
+    pub fn number<T: std::str::FromStr>(&self, key: &str) -> Result<Option<T>> {
+        let fail = |value| self.error(format!("{key} is {value:?}, but must be a whole number"));
+        self.get(key).map(|value| value.parse().map_err(|_| fail(value))).transpose()
+    }
+
+    /// The names in a key's hostlist.
+    pub fn names(&self, key: &str) -> Result<Vec<String>> {
+        hostlist::expand(self.get(key).unwrap_or_default()).map_err(|error| self.error(error))
+    }
+
+    pub fn error(&self, message: impl Display) -> Error {
+        self.source.error_on(self.line, message)
+    }
+}
+
+/// Words without `=` are skipped: values such as `OS=` hold blanks.
+fn fields(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let (before, after) = rest.split_once('=')?;
+        let key = before.trim_end().rsplit([' ', '\t']).next()?;
+        // Blanks after `=` end an empty value, unless they stand before it too, or no key follows them.
+        let next_word = after.split_ascii_whitespace().next().unwrap_or_default();
+        let is_padded = after.starts_with([' ', '\t']) && (before.ends_with([' ', '\t']) || !next_word.contains('='));
+        let after = if is_padded { after.trim_start() } else { after };
+        let value;
+        (value, rest) = match after.strip_prefix('"') {
+            Some(quoted) => quoted.split_once('"').unwrap_or((quoted, "")),
+            None if FREE_TEXT.contains(&key) => (after, ""),
+            None => after.split_once([' ', '\t']).unwrap_or((after, "")),
+        };
+        Some((key, value))
+    })
+}
