@@ -1,7 +1,20 @@
 //! Vertex weights ρ, the potential p, and eigenvectors of L_p = D − A + diag(p).
 
+mod aggregate;
+mod dense;
+mod directions;
+mod factor;
 mod host_weights;
+mod lobpcg;
+mod multigrid;
+mod operator;
+mod panel;
+mod pencil;
 mod potential;
+mod solve;
+mod tiny;
 
+pub(crate) use directions::directions;
 pub use host_weights::{HostWeight, host_weights};
+pub use operator::{Eigenpairs, Laplacian, MAX_EIGENVECTOR_ENTRIES, Operator};
 pub use potential::potential;

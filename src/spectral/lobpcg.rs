@@ -1,0 +1,169 @@
+//! Knyazev's locally optimal block preconditioned conjugate gradients, on one connected pencil.
+
+use std::array::from_fn;
+
+use faer::Mat;
+use multiversion::multiversion;
+
+use super::dense;
+use super::factor::Factor;
+use super::multigrid::{Multigrid, Scratch};
+use super::panel::{self, LANES, Panel, Quad};
+use super::pencil::{Pencil, multiply};
+use super::solve::{Effort, Solution};
+use super::tiny::scattered;
+use crate::parallel;
+
+/// After this many iterations, and at each doubling, a shifted factor is considered in place of the multigrid.
+const PATIENCE: usize = 40;
+/// A residual this small against the terms that it is the sum of is rounding.
+const ROUNDING: f64 = 16.0 * f64::EPSILON;
+
+/// Four of the block's vectors, with the panels that go with them.
+struct Strip {
+    x: Panel,
+    /// K x.
+    x_image: Panel,
+    /// The last step.
+    p: Panel,
+    p_image: Panel,
+    /// The preconditioned residual.
+    w: Panel,
+    w_image: Panel,
+    scratch: Scratch,
+}
+
+/// The vectors in a block that finds `count`. A spare one keeps a close next eigenvalue from slowing the last.
+pub(super) fn block_size(count: usize) -> usize {
+    (count + 1 + count / 8).next_multiple_of(LANES)
+}
+
+/// The `count` lowest pairs, without a constant ground state.
+pub(super) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution {
+    let (n, block) = (pencil.len(), block_size(count));
+    let mut inverse = Multigrid::new(pencil);
+    let total_mass = (!pencil.has_potential()).then(|| pencil.mass.iter().sum::<f64>());
+    let mut strips = parallel::map(0..block / LANES, |index| Strip::random(pencil, index, inverse.scratch()));
+    let mut values = vec![0.0; block];
+    let (mut converged, mut iterations, mut waiting) = (false, 0, None);
+    while rayleigh_ritz(pencil, &mut strips, &mut values, iterations > 0).is_some() {
+        let measures = parallel::map(strips.iter_mut().zip(values.as_chunks().0), |(strip, &values)| {
+            strip.measure(pencil, Quad(values), total_mass)
+        });
+        let residual = |k: usize| measures[k / LANES][0].0[k % LANES].sqrt();
+        let rounding = |k: usize| ROUNDING * measures[k / LANES][1].0[k % LANES].sqrt();
+        converged = (0..count).all(|k| residual(k) <= (effort.tolerance * values[k]).max(rounding(k)));
+        if converged || iterations == effort.iterations {
+            break;
+        }
+        iterations += 1;
+        if iterations % PATIENCE == 0 && (iterations / PATIENCE).is_power_of_two() {
+            let margin = (values[block - 1] - values[0]) / 4.0 + residual(0);
+            shift_and_invert(pencil, &mut inverse, &mut waiting, iterations, values[0], margin);
+        }
+        parallel::map(&mut strips, |strip| strip.precondition(pencil, &inverse, total_mass));
+    }
+    let vector = |k: usize| (0..n).map(|i| strips[k / LANES].x[i].0[k % LANES]).collect();
+    values.truncate(count);
+    Solution { values, vectors: (0..count).map(vector).collect(), converged, iterations }
+}
+
+/// Moves x to the lowest Ritz vectors in the span of x, and of p and w if there `are_steps`.
+fn rayleigh_ritz(pencil: &Pencil, strips: &mut [Strip], values: &mut [f64], are_steps: bool) -> Option<()> {
+    let (block, panel_count) = (values.len(), if are_steps { 3 * strips.len() } else { strips.len() });
+    let (mut panels, mut images) = ([const { Vec::new() }; 3], [const { Vec::new() }; 3]);
+    for Strip { x, x_image, p, p_image, w, w_image, .. } in strips {
+        panels.iter_mut().zip([x, p, w]).for_each(|(kind, panel)| kind.push(panel));
+        images.iter_mut().zip([x_image, p_image, w_image]).for_each(|(kind, panel)| kind.push(panel));
+    }
+    let [mut panels, mut images] =
+        [panels, images].map(|kinds| kinds.into_iter().flatten().take(panel_count).collect::<Vec<_>>());
+    let [shared, shared_images] = [&panels, &images].map(|all| all.iter().map(|panel| &**panel).collect::<Vec<_>>());
+    let [plain, stiff] = panel::grams(&shared, &shared_images, &pencil.mass);
+    let (lowest, weights) = dense::ritz(plain.as_ref(), stiff.as_ref(), block)?;
+    values.iter_mut().zip(lowest).for_each(|(value, lowest)| *value = lowest.max(0.0));
+    if are_steps {
+        // The new x, and then the new p: the part of the new x that is not in the old.
+        let weight = |i: usize, k: usize| if i < block && k >= block { 0.0 } else { weights[(i, k % block)] };
+        panel::mix(&mut panels, Mat::from_fn(3 * block, 2 * block, weight).as_ref());
+        panel::mix(&mut images[block / LANES..], weights.subrows(block, 2 * block));
+    } else {
+        panel::mix(&mut panels, weights.as_ref());
+    }
+    Some(())
+}
+
+/// Where eigenvalues crowd, as when one rank talks to all, only an inverse shifted to just under them parts them.
+///
+/// The factor is made once it costs less than the `iterations` so far; till then its ordering is kept `waiting`.
+fn shift_and_invert(
+    pencil: &Pencil,
+    inverse: &mut Multigrid,
+    waiting: &mut Option<Factor>,
+    iterations: usize,
+    lowest: f64,
+    margin: f64,
+) {
+    if iterations == PATIENCE {
+        *waiting = Factor::analyse(pencil);
+    }
+    let Some(factor) = waiting.as_mut().filter(|factor| factor.fill() <= iterations / 4 * pencil.size()) else {
+        return;
+    };
+    let deflated = usize::from(!pencil.has_potential());
+    let mut shifts = [1.0, 8.0, 64.0].into_iter().map(|times| lowest - times * margin).filter(|&shift| shift > 0.0);
+    let shifted = shifts.any(|shift| factor.shift(pencil, shift) == Some(deflated));
+    let factor = waiting.take().and_then(|factor| if shifted { Some(factor) } else { factor.of_unshifted(pencil) });
+    if let Some(factor) = factor {
+        *inverse = Multigrid::Exact(Box::new(factor));
+        *waiting = Factor::analyse(pencil);
+    }
+}
+
+impl Strip {
+    fn random(pencil: &Pencil, index: usize, scratch: Scratch) -> Self {
+        let n = pencil.len();
+        let entry = |i: usize| Quad(from_fn(|lane| scattered(((index * n + i) * LANES + lane) as u32).into()));
+        let [mut x_image, p, p_image, w, w_image] = from_fn(|_| vec![Quad::ZERO; n]);
+        let mut x: Panel = (0..n).map(entry).collect();
+        centre(&mut x, &pencil.mass, (!pencil.has_potential()).then(|| pencil.mass.iter().sum()));
+        multiply(pencil, &x, &mut x_image);
+        Self { x, x_image, p, p_image, w, w_image, scratch }
+    }
+
+    /// Puts the residual in `w_image`. Returns its squared norm, and that of the terms that it is the sum of.
+    fn measure(&mut self, pencil: &Pencil, values: Quad, total_mass: Option<f64>) -> [Quad; 2] {
+        centre(&mut self.x, &pencil.mass, total_mass);
+        centre(&mut self.p, &pencil.mass, total_mass);
+        multiply(pencil, &self.x, &mut self.x_image);
+        residual(pencil, values, &self.x, &self.x_image, &mut self.w_image)
+    }
+
+    fn precondition(&mut self, pencil: &Pencil, inverse: &Multigrid, total_mass: Option<f64>) {
+        inverse.solve(pencil, &self.w_image, &mut self.w, &mut self.scratch);
+        centre(&mut self.w, &pencil.mass, total_mass);
+        multiply(pencil, &self.w, &mut self.w_image);
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn residual(pencil: &Pencil, values: Quad, x: &[Quad], image: &[Quad], residual: &mut [Quad]) -> [Quad; 2] {
+    let (mut square, mut terms) = (Quad::ZERO, Quad::ZERO);
+    let vertices = pencil.mass.iter().zip(&pencil.diagonal);
+    for (((residual, &x), &image), (&mass, &diagonal)) in residual.iter_mut().zip(x).zip(image).zip(vertices) {
+        *residual = image - x * values * mass;
+        let per_mass = 1.0 / mass;
+        square += *residual * *residual * per_mass;
+        terms += x * x * (diagonal * diagonal * per_mass);
+    }
+    [square, terms]
+}
+
+/// Takes out the constant ground state, if there is one; `total_mass` is then given.
+#[multiversion(targets("x86_64+avx2"))]
+fn centre(x: &mut [Quad], mass: &[f64], total_mass: Option<f64>) {
+    if let Some(total) = total_mass {
+        let mean = x.iter().zip(mass).fold(Quad::ZERO, |sum, (&x, &mass)| sum + x * mass) * (1.0 / total);
+        x.iter_mut().for_each(|x| *x = *x - mean);
+    }
+}

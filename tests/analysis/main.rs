@@ -1,0 +1,4 @@
+//! The eigensolver, the floor and the analysis of graphs.
+
+mod eigenpairs;
+mod graphs;
