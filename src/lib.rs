@@ -22,6 +22,7 @@ mod error;
 pub mod formats;
 pub mod graph;
 mod job;
+pub mod launch;
 pub mod limits;
 pub mod machine;
 pub mod objective;

@@ -2,6 +2,7 @@
 
 mod balance_args;
 mod eval;
+mod launcher_output;
 mod machine_args;
 mod output_args;
 mod phases;

@@ -1,9 +1,12 @@
 //! How a plan leaves: in the chosen format, with the summary on standard error.
 
 use clap::ValueEnum;
+use rhomap::formats::launcher::Launcher;
+use rhomap::formats::plan::StoredPlan;
 use rhomap::{Job, Machine, Plan, Result, formats, report};
 use tracing::info_span;
 
+use super::launcher_output::{self, SharingArgs};
 use super::{OutputArgs, terminal};
 
 #[derive(clap::Args)]
@@ -13,6 +16,8 @@ pub struct PlanOutput {
     format: Option<Format>,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    sharing: SharingArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -21,21 +26,53 @@ enum Format {
     Table,
     /// Line i holds the slot of task i
     Map,
+    /// The plan and its figures, for programs and for `run`, `verify` and `replan`
+    Json,
+    /// A row for each task
+    Csv,
+    /// A rankfile for Open MPI 4 and 5
+    #[value(aliases = ["openmpi", "openmpi4", "openmpi5"])]
+    Rankfile,
+    /// A machine file for MPICH's Hydra
+    #[value(alias = "mpich")]
+    Hydra,
+    /// A SLURM_HOSTFILE with each rank's CPUs
+    #[value(alias = "srun")]
+    Slurm,
+    /// Cray MPICH's MPICH_RANK_ORDER
+    Cray,
+    /// A machine file for Intel MPI
+    Intel,
+    /// A host file for Flux's --taskmap
+    Flux,
 }
 
 impl PlanOutput {
     pub fn emit(&self, job: &Job, machine: &Machine, plan: &Plan) -> Result<()> {
         let phase = info_span!("write").entered();
         let format = self.format();
+        let mut commands = String::new();
+        let mut for_launchers = |launchers: &[Launcher]| {
+            let stored = StoredPlan::new(&job.graph, machine, &plan.placement);
+            launcher_output::prepare(launchers, &stored, self.output.path(), &self.sharing, &mut commands)
+        };
         let content = match format {
             Format::Table => report::table(job, machine, plan).into_bytes(),
             Format::Map => formats::placement::write_map(&plan.placement),
+            Format::Json => formats::plan::write_json(&job.graph, machine, plan)?,
+            Format::Csv => formats::plan::write_csv(&job.graph, machine, &plan.placement),
+            Format::Rankfile => for_launchers(&[Launcher::OpenMpi4, Launcher::OpenMpi5])?,
+            Format::Hydra => for_launchers(&[Launcher::Hydra])?,
+            Format::Slurm => for_launchers(&[Launcher::Slurm])?,
+            Format::Cray => for_launchers(&[Launcher::Cray])?,
+            Format::Intel => for_launchers(&[Launcher::Intel])?,
+            Format::Flux => for_launchers(&[Launcher::Flux])?,
         };
         self.output.write(content)?;
         drop(phase);
         // The table ends with the summary, which nobody wants to see twice.
         if format != Format::Table || self.output.path().is_some() || !terminal::streams_are_one() {
-            terminal::say(&report::summary(job, machine, plan));
+            terminal::say(&(report::summary(job, machine, plan) + &commands));
         }
         Ok(())
     }

@@ -1,15 +1,19 @@
 //! Files: one module for each format.
 
+mod cell;
 pub mod hostlist;
+pub mod launcher;
 pub mod machine;
 pub(crate) mod matrix;
 mod numbers;
 mod output;
 pub mod placement;
+pub mod plan;
 mod source;
 pub(crate) mod table;
 pub mod tasks;
 pub mod units;
 
+pub use cell::text_cell;
 pub use output::write_output;
 pub use source::Source;

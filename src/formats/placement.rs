@@ -35,6 +35,9 @@ pub fn read(path: &Path, graph: &TaskGraph, machine: &Machine) -> Result<Placeme
 
 /// As [`read`], for content that is in memory.
 pub fn parse(source: &Source, graph: &TaskGraph, machine: &Machine) -> Result<Placement> {
+    if super::plan::is_stored_placement(source) {
+        return super::plan::read_placement(source, graph, machine);
+    }
     let table = Table::expecting(source, |cells| cells.iter().any(|cell| plain_name(cell) == "slot"))?;
     let slot = |row: &Row, column: usize| match (row.whole(column)?, machine.slot_count()) {
         (slot, slots) if slot < slots => Ok(slot as u32),

@@ -1,0 +1,14 @@
+//! Plans in files: JSON and CSV, and the way back to a [`Placement`](crate::Placement).
+
+mod json;
+mod locate;
+mod numbering;
+mod stored;
+mod table;
+
+pub use json::{VERSION, read_report, write_json, write_json_with};
+pub(crate) use locate::HostFinder;
+pub use locate::{Former, is_stored_placement, read_former, read_placement};
+pub(crate) use numbering::Numberings;
+pub use stored::{Seat, StoredHost, StoredPlan};
+pub use table::write_csv;
