@@ -36,24 +36,45 @@ pub(super) fn lattice(graph: &TaskGraph) -> Option<Lattice> {
 /// The axes through `origin`, longest first, if their lengths multiply to the task count.
 fn lines_through(faces: &Faces, origin: u32) -> Option<Vec<Line>> {
     let (mut lines, mut cells_left) = (Vec::new(), faces.graph.task_count());
-    let mut unwalked = faces.of(origin)?;
+    let around = faces.of(origin)?;
+    let mut unwalked = around.clone();
     while let Some(first) = unwalked.pop() {
-        let mut tasks = vec![first, origin];
-        let is_ring = walk_on(faces, &mut tasks, cells_left)?;
-        tasks.reverse();
-        let line_origin = tasks.len() - 2;
-        if !is_ring {
-            walk_on(faces, &mut tasks, cells_left)?;
-        }
-        if !cells_left.is_multiple_of(tasks.len()) {
+        let mut shared = faces.of(first)?;
+        shared.retain(|task| around.contains(task));
+        let line = match shared.is_empty() {
+            true => path_or_ring(faces, origin, first, cells_left)?,
+            false => clique(faces, origin, shared.into_iter().chain([first, origin]).sorted().collect())?,
+        };
+        if !cells_left.is_multiple_of(line.tasks.len()) {
             return None;
         }
-        cells_left /= tasks.len();
-        unwalked.retain(|task| !tasks.contains(task));
-        lines.push(Line { tasks, origin: line_origin, is_ring });
+        cells_left /= line.tasks.len();
+        unwalked.retain(|task| !line.tasks.contains(task));
+        lines.push(line);
     }
     lines.sort_by_key(|line| Reverse(line.tasks.len()));
     (cells_left == 1 && !lines.is_empty()).then_some(lines)
+}
+
+fn path_or_ring(faces: &Faces, origin: u32, first: u32, longest: usize) -> Option<Line> {
+    let mut tasks = vec![first, origin];
+    let is_ring = walk_on(faces, &mut tasks, longest)?;
+    tasks.reverse();
+    let origin = tasks.len() - 2;
+    if !is_ring {
+        walk_on(faces, &mut tasks, longest)?;
+    }
+    Some(Line { tasks, origin, is_ring })
+}
+
+/// A ring of three, or the all-to-all of a transpose, which is taken as a ring with traffic at every offset.
+fn clique(faces: &Faces, origin: u32, tasks: Vec<u32>) -> Option<Line> {
+    let knows_all = |&task: &u32| {
+        let known = faces.of(task).unwrap_or_default();
+        known.iter().filter(|other| tasks.binary_search(other).is_ok()).count() + 1 == tasks.len()
+    };
+    let origin = tasks.binary_search(&origin).ok()?;
+    tasks.iter().all(knows_all).then_some(Line { tasks, origin, is_ring: true })
 }
 
 /// Extends `tasks` straight on to the end of a path, or round a ring, and says whether it was a ring.

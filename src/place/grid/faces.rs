@@ -8,7 +8,9 @@ use crate::TaskGraph;
 const MOST_NEIGHBOURS: usize = 128;
 /// The least ratio of two successive weights that may part two kinds of traffic.
 const LEAST_GAP: f64 = 1.5;
-const MOST_GAPS: usize = 4;
+const MOST_GAPS: usize = 3;
+/// Weights within this ratio may differ by noise alone.
+const ALIKE: f64 = 4.0;
 
 /// What measures how strongly two neighbours are tied.
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +31,7 @@ pub(super) struct Faces<'a> {
 }
 
 impl<'a> Faces<'a> {
-    /// The guesses that the weights around `task` suggest, cheapest first.
+    /// The guesses that the weights around `task` suggest, those with the fewest edges first.
     pub fn guesses(graph: &'a TaskGraph, task: u32) -> impl Iterator<Item = Self> {
         let weights = graph.row(task as usize).1.iter().copied().filter(|&weight| weight > 0.0);
         let heaviest = weights.k_largest_by(MOST_NEIGHBOURS + 1, f64::total_cmp).collect_vec();
@@ -37,9 +39,17 @@ impl<'a> Faces<'a> {
         let widest = gaps.k_largest_by(MOST_GAPS, |a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
         let floors = widest.map(|(above, below)| (above * below).sqrt()).sorted_by(|a, b| b.total_cmp(a));
         let floors = floors.chain((heaviest.len() <= MOST_NEIGHBOURS).then_some(f64::MIN_POSITIVE));
-        let strict = (heaviest.first() != heaviest.last()).then_some(Tie::Weight { margin: 1.0 });
-        let ties = [Some(Tie::Weight { margin: 1.4 }), strict, Some(Tie::Overlap)].into_iter().flatten();
-        ties.cartesian_product(floors).map(move |(tie, floor)| Self { graph, floor, tie })
+        floors.flat_map(move |floor| {
+            let lightest = heaviest.iter().take_while(|&&weight| weight >= floor).last();
+            let spread = lightest.map_or(1.0, |lightest| heaviest[0] / lightest);
+            let ties = [
+                (true, Tie::Weight { margin: 1.4 }),
+                (spread > 1.0, Tie::Weight { margin: 1.0 }),
+                (spread > 1.4, Tie::Weight { margin: f64::INFINITY }),
+                (spread <= ALIKE, Tie::Overlap),
+            ];
+            ties.into_iter().filter_map(move |(is_apt, tie)| is_apt.then_some(Self { graph, floor, tie }))
+        })
     }
 
     /// A task's face neighbours; `None` if it has too many heavy edges for a stencil.
@@ -80,9 +90,16 @@ impl<'a> Faces<'a> {
 
     /// The squared cosine of two closed neighbourhoods. It falls with each axis on which they differ, even at a border.
     fn overlap(&self, a: u32, b: u32) -> f64 {
-        let row = |task| self.heavy(task).map(|(other, _)| other).take(MOST_NEIGHBOURS);
-        let sizes = (row(a).count() + 1) * (row(b).count() + 1);
-        let common = 2 + row(a).merge_join_by(row(b), Ord::cmp).filter(|either| either.is_both()).count();
+        let ((first, first_weights), (second, second_weights)) =
+            (self.graph.row(a as usize), self.graph.row(b as usize));
+        let size = |weights: &[f64]| 1 + weights.iter().filter(|&&weight| weight >= self.floor).count();
+        let sizes = size(first_weights) * size(second_weights);
+        let (mut common, mut i, mut j) = (2, 0, 0);
+        // Without branches, which a shuffled numbering would make unpredictable.
+        while let (Some(x), Some(y)) = (first.get(i), second.get(j)) {
+            common += usize::from((x == y) & (first_weights[i] >= self.floor) & (second_weights[j] >= self.floor));
+            (i, j) = (i + usize::from(x <= y), j + usize::from(y <= x));
+        }
         (common * common) as f64 / sizes as f64
     }
 }

@@ -79,7 +79,7 @@ fn other_graphs_are_refused() {
     let others: [Pairs; 6] = [
         (1..200).map(|leaf| (0, leaf, 1.0)).collect(),
         (1..255).map(|child| ((child - 1) / 2, child, 1.0)).collect(),
-        (0..40).tuple_combinations().map(|(a, b)| (a, b, 1.0)).collect(),
+        (0..200).tuple_combinations().map(|(a, b)| (a, b, 1.0)).collect(),
         (0..1500).map(|edge| (edge % 500, random.random_range(0..500), random.random_range(1.0..9.0))).collect(),
         (0..60).map(|task| (task, task / 30 * 30 + (task + 1) % 30, 1.0)).collect(),
         holed,

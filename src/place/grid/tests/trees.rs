@@ -46,6 +46,13 @@ fn a_hypercube_is_cut_into_subcubes() {
 }
 
 #[test]
+fn the_rows_of_a_transpose_stay_together() {
+    let pairs = (0..96).tuple_combinations().filter(|(a, b)| a / 12 == b / 12 || a % 12 == b % 12);
+    let pencils = shuffled(&pairs.map(|(a, b)| (a, b, 1.0)).collect(), 1);
+    assert_eq!(placed(&pencils, &even(1, 8, 1, 12)).0, 8.0 * 66.0 + 12.0 * 28.0 * 20.0);
+}
+
+#[test]
 fn spare_cores_are_left_where_that_makes_cubes() {
     assert_eq!(placed(&plain(&[10; 3]), &even(3, 8, 1, 128)), (2400.0 + 300.0 * 20.0, true));
 }
