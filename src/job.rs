@@ -1,6 +1,7 @@
 //! What is to be placed.
 
 use crate::TaskGraph;
+use crate::objective::Timing;
 
 /// Tasks, their traffic, and what they ask of a machine.
 #[derive(Debug, Clone)]
@@ -8,10 +9,12 @@ use crate::TaskGraph;
 pub struct Job {
     /// The tasks, their loads and their traffic.
     pub graph: TaskGraph,
+    /// What turns its loads and traffic into seconds.
+    pub timing: Timing,
 }
 
 impl From<TaskGraph> for Job {
     fn from(graph: TaskGraph) -> Self {
-        Self { graph }
+        Self { graph, timing: Timing::default() }
     }
 }

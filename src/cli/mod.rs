@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand, and one for each group of arguments that they share.
 
 mod balance_args;
+mod capacity;
 mod eval;
 mod launcher_output;
 mod machine_args;
@@ -12,6 +13,7 @@ mod progress;
 mod solver_args;
 mod task_args;
 mod terminal;
+mod timing_args;
 
 use std::process::ExitCode;
 use std::str::FromStr;
@@ -51,6 +53,8 @@ enum Command {
     Plan(plan::Args),
     /// Score a placement from anywhere
     Eval(eval::Args),
+    /// Predict the time and price of jobs on many possible clusters
+    Capacity(capacity::Args),
 }
 
 impl Command {
@@ -58,6 +62,7 @@ impl Command {
         match self {
             Self::Plan(args) => args.run(),
             Self::Eval(args) => args.run(),
+            Self::Capacity(args) => args.run(),
         }
     }
 }

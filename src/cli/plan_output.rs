@@ -26,6 +26,14 @@ enum Format {
     Table,
     /// Line i holds the slot of task i
     Map,
+    /// Line i holds the share of the work that task i should take
+    Shares,
+    /// Those shares as target weights for gpmetis -tpwgts
+    SharesMetis,
+    /// The machine as a platform for SimGrid's smpirun
+    Simgrid,
+    /// The host file that goes with that platform
+    SimgridHosts,
     /// The plan and its figures, for programs and for `run`, `verify` and `replan`
     Json,
     /// A row for each task
@@ -59,6 +67,10 @@ impl PlanOutput {
         let content = match format {
             Format::Table => report::table(job, machine, plan).into_bytes(),
             Format::Map => formats::placement::write_map(&plan.placement),
+            Format::Shares => formats::shares::write_list(machine, &plan.placement),
+            Format::SharesMetis => formats::shares::write_metis(machine, &plan.placement),
+            Format::Simgrid => formats::simgrid::write_platform(machine)?,
+            Format::SimgridHosts => formats::simgrid::write_hosts(machine, &plan.placement)?,
             Format::Json => formats::plan::write_json(&job.graph, machine, plan)?,
             Format::Csv => formats::plan::write_csv(&job.graph, machine, &plan.placement),
             Format::Rankfile => for_launchers(&[Launcher::OpenMpi4, Launcher::OpenMpi5])?,

@@ -7,6 +7,7 @@ use rhomap::graph::{Measure, Pattern};
 use rhomap::{Error, Job, Result};
 
 use super::choice;
+use super::timing_args::TimingArgs;
 
 #[derive(clap::Args)]
 pub struct TaskArgs {
@@ -31,6 +32,8 @@ pub struct TaskArgs {
     /// The number of ranks, if the last ones have no traffic
     #[arg(long, value_name = "N", help_heading = "Tasks")]
     ranks: Option<usize>,
+    #[command(flatten)]
+    timing: TimingArgs,
 }
 
 impl TaskArgs {
@@ -40,10 +43,12 @@ impl TaskArgs {
         options.loads = self.loads.clone();
         options.weight = self.weight;
         options.ranks = self.ranks;
-        match (&self.tasks, &self.pattern) {
+        let mut job = match (&self.tasks, &self.pattern) {
             (Some(path), _) => tasks::read(path, &options),
             (None, Some(pattern)) => tasks::generate(pattern, &options),
             (None, None) => Err(Error::invalid("give TASKS or --pattern")),
-        }
+        }?;
+        self.timing.apply(&mut job.timing);
+        Ok(job)
     }
 }

@@ -16,7 +16,7 @@ pub(crate) use host::speed_classes;
 pub use host::{Device, DeviceKind, Host, HostShape, Slot};
 pub use network::{Costs, Dragonfly, Link, Network, Switch, Wire};
 pub use routers::MAX_TABLED_ROUTERS;
-use routers::RouterDistances;
+pub(crate) use routers::RouterDistances;
 pub use validate::{MAX_HOSTS, MAX_SLOTS, MAX_SWITCH_LEVELS};
 
 use crate::Result;
@@ -126,6 +126,10 @@ impl Machine {
         let meeting = &groups[self.hierarchy.meeting(a, b) as usize];
         let routed = || self.routers.between(groups[a as usize].attachment, groups[b as usize].attachment);
         (meeting.level, meeting.distance.unwrap_or_else(routed))
+    }
+
+    pub(crate) fn router_distances(&self) -> &RouterDistances {
+        &self.routers
     }
 
     pub(crate) fn hierarchy(&self) -> &Hierarchy {

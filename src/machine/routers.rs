@@ -45,9 +45,13 @@ impl RouterDistances {
                 let rings = dims.iter().map(|&dim| if *wraps { dim } else { u32::MAX }).collect();
                 Self::Grid { rings, coordinates, hop }
             }
-            Network::Links { links, .. } => Self::Table { size, distances: shortest_paths(size, links, hop) },
+            Network::Links { links, .. } => Self::of_links(size, links, hop),
             Network::Matrix { distances, .. } => Self::Table { size, distances: distances.clone() },
         })
+    }
+
+    pub(crate) fn of_links(size: usize, links: &[Link], hop: f64) -> Self {
+        Self::Table { size, distances: shortest_paths(size, links, hop) }
     }
 
     /// Infinite if no path joins them.

@@ -2,6 +2,9 @@
 
 mod plan;
 mod report;
+pub mod study;
+mod time;
 
 pub use plan::{Placement, Plan, evaluate, plan};
 pub use report::{Baseline, Report};
+pub use study::capacity;

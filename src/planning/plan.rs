@@ -46,11 +46,17 @@ pub struct Plan {
 /// # Errors
 /// [`Error::Infeasible`] or [`Error::NoneFound`] without a valid placement, and [`Error::Invalid`] for a bad option.
 pub fn plan(job: &Job, machine: &Machine, options: &Options) -> Result<Plan> {
+    job.timing.check()?;
     with_threads(options.threads, || {
         let problem = Problem::new(&job.graph, machine, options)?;
         let placement = Placement::from(info_span!("place").in_scope(|| place::solve(&problem)));
-        Ok(Plan { report: Report::new(&problem, &placement), placement })
+        Ok(Plan { report: Report::new(job, &problem, &placement), placement })
     })
+}
+
+/// As [`plan`], without the report.
+pub(crate) fn place(job: &Job, machine: &Machine, options: &Options) -> Result<Placement> {
+    Ok(place::solve(&Problem::new(&job.graph, machine, options)?).into())
 }
 
 /// Scores any placement. The rules that it breaks are in [`Report::breaches`].
@@ -58,6 +64,7 @@ pub fn plan(job: &Job, machine: &Machine, options: &Options) -> Result<Plan> {
 /// # Errors
 /// [`Error::Invalid`] unless the placement gives every task a slot of the machine.
 pub fn evaluate(job: &Job, machine: &Machine, placement: Placement, options: &Options) -> Result<Plan> {
+    job.timing.check()?;
     let (tasks, slots) = (job.graph.task_count(), machine.slot_count());
     if placement.slots.len() != tasks {
         return Err(Error::invalid(format!(
@@ -73,6 +80,6 @@ pub fn evaluate(job: &Job, machine: &Machine, placement: Placement, options: &Op
     }
     with_threads(options.threads, || {
         let problem = Problem::new(&job.graph, machine, options)?;
-        Ok(Plan { report: Report::new(&problem, &placement), placement })
+        Ok(Plan { report: Report::new(job, &problem, &placement), placement })
     })
 }

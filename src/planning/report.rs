@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use tracing::info_span;
 
 use super::Placement;
+use crate::Job;
 use crate::limits::Balance;
-use crate::objective::{self, LevelCost};
+use crate::objective::{self, LevelCost, Prediction};
 use crate::place::{Problem, block_order, cyclic_order};
 
 /// What a placement costs, and how it compares.
@@ -24,6 +25,9 @@ pub struct Report {
     pub cyclic: Baseline,
     /// The rules that the placement breaks. A plan of ours breaks none.
     pub breaches: Vec<String>,
+    /// The predicted time, if the machine has bandwidths.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Prediction>,
 }
 
 /// A placement to compare with.
@@ -36,7 +40,7 @@ pub struct Baseline {
 }
 
 impl Report {
-    pub(crate) fn new(problem: &Problem, placement: &Placement) -> Self {
+    pub(crate) fn new(job: &Job, problem: &Problem, placement: &Placement) -> Self {
         let _phase = info_span!("report").entered();
         let Problem { graph, machine, limit, .. } = problem;
         let baseline = |slots: Vec<u32>| Baseline { cost: problem.cost(&slots), valid: problem.admits(&slots) };
@@ -49,6 +53,7 @@ impl Report {
             balance,
             block: baseline(block_order(problem)),
             cyclic: baseline(cyclic_order(problem)),
+            time: super::time::predict(job, problem, placement),
         }
     }
 }

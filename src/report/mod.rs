@@ -1,8 +1,12 @@
 //! Plans as people read them.
 
+mod study;
 mod summary;
 mod table;
 pub mod text;
+mod time;
 
+pub use study::{study_summary, study_table};
 pub use summary::summary;
 pub use table::table;
+pub use time::duration;

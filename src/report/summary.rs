@@ -24,6 +24,7 @@ pub fn summary(job: &Job, machine: &Machine, plan: &Plan) -> String {
     lines.push(("block", against(report.cost, report.block)));
     lines.push(("cyclic", against(report.cost, report.cyclic)));
     lines.push(("balance", balance(&report.balance)));
+    lines.extend(report.time.iter().flat_map(super::time::lines));
     lines.extend(balance_notes(&report.balance).map(|note| ("note", note)));
     lines.extend(idle_hosts(machine, &idle).map(|hosts| ("idle", hosts)));
     lines.extend(report.breaches.iter().map(|breach| ("BREACH", breach.clone())));

@@ -7,10 +7,12 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::{Format, ReadOptions, Traffic, loads};
+use super::{Format, ReadOptions, TimingKeys, Traffic, loads};
 use crate::formats::Source;
 use crate::formats::numbers::{self, quoted};
+use crate::formats::units::Quantity;
 use crate::graph::{Flow, MAX_TASKS, Measure, Pattern, check_amount};
+use crate::objective::{Exchange, Protocol};
 use crate::{Error, Job, Result, TaskGraph};
 
 #[derive(Deserialize)]
@@ -27,12 +29,20 @@ struct JobFile {
     /// A file, a list in task order, or a table by task.
     loads: Option<Spanned<Value>>,
     weight: Option<Measure>,
+    steps: Option<Spanned<f64>>,
+    traffic_steps: Option<Spanned<f64>>,
+    time_per_load: Option<Spanned<Quantity>>,
+    protocol: Option<Protocol>,
+    exchange: Option<Exchange>,
 }
 
 /// Paths are relative to `folder`. What `options` says goes before what the file says.
 pub(super) fn read(source: &Source, folder: &Path, options: &ReadOptions) -> Result<Job> {
     let file: JobFile = source.toml()?;
-    let job = Job::from(file.graph(source, folder, options)?);
+    let mut job = Job::from(file.graph(source, folder, options)?);
+    let JobFile { steps, traffic_steps, time_per_load, protocol, exchange, .. } = &file;
+    let timing = TimingKeys { steps, traffic_steps, time_per_load, protocol: *protocol, exchange: *exchange };
+    job.timing = timing.read(source, job.timing)?;
     Ok(job)
 }
 

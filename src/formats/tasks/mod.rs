@@ -25,6 +25,7 @@ mod matrix_market;
 mod metis;
 mod profiles;
 mod scotch;
+mod timing;
 
 use std::path::{Path, PathBuf};
 
@@ -34,6 +35,7 @@ pub(crate) use directory::Directory;
 pub use edge_list::write_edge_list;
 pub use format::Format;
 pub use profiles::read_profiles;
+pub(crate) use timing::TimingKeys;
 
 use super::Source;
 use super::matrix::Matrix;
