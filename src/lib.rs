@@ -18,6 +18,7 @@
 
 #![warn(missing_docs)]
 
+mod bisect;
 mod error;
 pub mod formats;
 pub mod graph;
@@ -30,6 +31,7 @@ mod options;
 mod parallel;
 mod place;
 pub mod planning;
+mod random;
 pub mod report;
 pub mod spectral;
 

@@ -37,6 +37,20 @@ pub(crate) fn map<I: Send, T: Send>(items: impl IntoIterator<Item = I>, work: im
     }
 }
 
+/// As [`map`], but on this thread alone if the whole takes too few `steps` to repay sharing it.
+pub(crate) fn map_if<I: Send, T: Send>(
+    steps: f64,
+    items: impl IntoIterator<Item = I>,
+    work: impl Fn(I) -> T + Sync + Send,
+) -> Vec<T> {
+    if steps < 20_000.0 { items.into_iter().map(work).collect() } else { map(items, work) }
+}
+
+/// The number of threads that share work here.
+pub(crate) fn width() -> usize {
+    if IN_OUR_POOL.get() { rayon::current_num_threads() } else { 1 }
+}
+
 /// Applies `work` to `0..count` in ranges of `step`, keeping their order.
 pub(crate) fn map_ranges<T: Send>(
     count: usize,
@@ -63,4 +77,12 @@ pub(crate) fn filled<T: Clone + Send>(count: usize, value: T) -> Vec<T> {
 /// Cuts `items` into parts of these lengths, for threads to fill.
 pub(crate) fn split<T>(mut items: &mut [T], lengths: impl IntoIterator<Item = usize>) -> Vec<&mut [T]> {
     lengths.into_iter().map_while(|length| items.split_off_mut(..length)).collect()
+}
+
+/// The pieces, one after another.
+pub(crate) fn concat<T: Copy + Default + Send + Sync>(pieces: &[&[T]]) -> Vec<T> {
+    let mut whole = filled(pieces.iter().map(|piece| piece.len()).sum(), T::default());
+    let places = split(&mut whole, pieces.iter().map(|piece| piece.len()));
+    map(places.into_iter().zip(pieces), |(place, piece)| place.copy_from_slice(piece));
+    whole
 }

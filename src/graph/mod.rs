@@ -1,9 +1,12 @@
 //! Tasks, their loads and their traffic.
 
 mod assemble;
+pub(crate) mod locality;
 mod pattern;
+pub(crate) mod tally;
 mod task_graph;
 mod traffic;
+pub(crate) mod work;
 
 pub use pattern::Pattern;
 pub use task_graph::{MAX_PAIRS, MAX_TASKS, TaskGraph};

@@ -132,6 +132,11 @@ impl Machine {
         &self.routers
     }
 
+    /// On a mesh or torus, a group's place along each axis that is longer than 1; otherwise empty.
+    pub(crate) fn coordinates(&self, group: u32) -> &[u32] {
+        self.routers.coordinates(self.hierarchy.groups[group as usize].attachment)
+    }
+
     pub(crate) fn hierarchy(&self) -> &Hierarchy {
         &self.hierarchy
     }

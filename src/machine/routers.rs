@@ -54,6 +54,14 @@ impl RouterDistances {
         Self::Table { size, distances: shortest_paths(size, links, hop) }
     }
 
+    /// A router's place along each axis that is longer than 1; empty unless the network is a mesh or torus.
+    pub(super) fn coordinates(&self, router: u32) -> &[u32] {
+        match self {
+            Self::Grid { rings, coordinates, .. } => &coordinates[router as usize * rings.len()..][..rings.len()],
+            _ => &[],
+        }
+    }
+
     /// Infinite if no path joins them.
     #[inline]
     pub(crate) fn between(&self, a: u32, b: u32) -> f64 {

@@ -7,7 +7,7 @@ use super::Placement;
 use crate::Job;
 use crate::limits::Balance;
 use crate::objective::{self, LevelCost, Prediction};
-use crate::place::{Problem, block_order, cyclic_order};
+use crate::place::Problem;
 
 /// What a placement costs, and how it compares.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,7 +43,8 @@ impl Report {
     pub(crate) fn new(job: &Job, problem: &Problem, placement: &Placement) -> Self {
         let _phase = info_span!("report").entered();
         let Problem { graph, machine, limit, .. } = problem;
-        let baseline = |slots: Vec<u32>| Baseline { cost: problem.cost(&slots), valid: problem.admits(&slots) };
+        let [block, cyclic] =
+            problem.launcher_orders().each_ref().map(|order| Baseline { cost: order.cost, valid: order.valid });
         let levels = objective::levels(graph, machine, &placement.slots);
         let balance = limit.measure(graph.loads(), machine, &placement.slots);
         Self {
@@ -51,8 +52,8 @@ impl Report {
             levels,
             breaches: limit.breach(&balance).into_iter().collect(),
             balance,
-            block: baseline(block_order(problem)),
-            cyclic: baseline(cyclic_order(problem)),
+            block,
+            cyclic,
             time: super::time::predict(job, problem, placement),
         }
     }

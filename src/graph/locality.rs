@@ -1,0 +1,78 @@
+//! Turns a task graph into a work graph whose neighbours have near numbers, so that passes over it stay in cache.
+
+use super::TaskGraph;
+use super::work::{CHUNK, Edge, Rows, WorkGraph, gather};
+use crate::parallel;
+
+/// Lighter edges, relative to the heaviest, are raised to this, which keeps every sum of squares a normal `f32`.
+const LIGHTEST: f32 = 1e-15;
+
+impl WorkGraph {
+    /// The graph, and the task of each vertex. Weights are divided by [`TaskGraph::weight_scale`].
+    pub fn of_tasks(tasks: &TaskGraph, sizes: &[f64], needs: &[&[f64]]) -> (Self, Vec<u32>) {
+        let count = tasks.task_count();
+        let is_local = count <= CHUNK || mostly_near(count, |task| tasks.row(task).0.iter().copied());
+        let order = if is_local { (0..count as u32).collect() } else { breadth_first(tasks) };
+        let mut vertex_of = vec![0; count];
+        (0..).zip(&order).for_each(|(vertex, &task)| vertex_of[task as usize] = vertex);
+        let scale = tasks.weight_scale().recip();
+        let rows = Rows::build(count, |range| {
+            let mut rows = Rows::with_capacity(range.len(), 2 * tasks.pair_count() * range.len() / count);
+            for &task in &order[range] {
+                let row = tasks.neighbours(task as usize);
+                let edge =
+                    |(to, weight)| Edge { to: vertex_of[to as usize], weight: ((weight * scale) as f32).max(LIGHTEST) };
+                if tasks.row(task as usize).1.contains(&0.0) {
+                    rows.edges.extend(row.filter(|&(_, weight)| weight > 0.0).map(edge));
+                } else {
+                    rows.edges.extend(row.map(edge));
+                }
+                rows.end_row();
+            }
+            rows
+        });
+        (rows.into_graph(gather(sizes, &order), needs.iter().map(|needs| gather(needs, &order)).collect()), order)
+    }
+}
+
+impl TaskGraph {
+    /// A power of two near the heaviest pair's traffic, so that dividing by it rounds nothing.
+    pub(crate) fn weight_scale(&self) -> f64 {
+        let heaviest = parallel::map_ranges(self.task_count(), CHUNK, |tasks| {
+            tasks.map(|task| self.row(task).1.iter().map(|weight| weight.abs().to_bits()).max().unwrap_or(0)).max()
+        });
+        f64::from_bits(heaviest.into_iter().flatten().max().unwrap_or(0) & f64::INFINITY.to_bits())
+            .max(f64::MIN_POSITIVE)
+    }
+}
+
+/// Whether, in a sample, most edges stay within one [`CHUNK`] of vertices.
+pub(crate) fn mostly_near<I: Iterator<Item = u32>>(count: usize, neighbours: impl Fn(usize) -> I) -> bool {
+    let (mut near, mut all) = (0, 0);
+    for vertex in (0..count).step_by((count / 512) | 1) {
+        for other in neighbours(vertex).take(64) {
+            near += usize::from(other as usize / CHUNK == vertex / CHUNK);
+            all += 1;
+        }
+    }
+    near * 5 >= all * 4
+}
+
+fn breadth_first(tasks: &TaskGraph) -> Vec<u32> {
+    let count = tasks.task_count();
+    let (mut order, mut seen) = (vec![0; count + 1], vec![false; count]);
+    let (mut visited, mut found) = (0, 0);
+    for root in 0..count {
+        order[found] = root as u32;
+        found += usize::from(!std::mem::replace(&mut seen[root], true));
+        while visited < found {
+            for &next in tasks.row(order[visited] as usize).0 {
+                order[found] = next;
+                found += usize::from(!std::mem::replace(&mut seen[next as usize], true));
+            }
+            visited += 1;
+        }
+    }
+    order.truncate(count);
+    order
+}

@@ -1,0 +1,166 @@
+//! The recursion down the machine: each domain's tasks are divided among its children, level by level.
+
+use tracing::info_span;
+
+use super::anneal::Annealing;
+use super::domain::Domain;
+use super::effort::Effort;
+use super::multiway::Multiway;
+use super::partition::Partition;
+use super::prices::all_needs;
+use super::target::Target;
+use super::{Packing, Problem};
+use crate::graph::work::WorkGraph;
+use crate::parallel;
+use crate::random::Random;
+
+/// Where tasks share slots, children are left idle only if the others keep this much more room than they need.
+const SHARED_HEADROOM: f64 = 1.03;
+
+/// Gives each task a slot in the bin where it belongs, nearly but not surely within all limits.
+pub(crate) fn sketch(problem: &Problem, packing: &Packing) -> Vec<u32> {
+    let (machine, tasks) = (problem.machine, problem.graph.task_count());
+    let Some(root) = Domain::of(machine, machine.hierarchy().root(), packing, problem.limit.exclusive) else {
+        return vec![problem.usable[0]; tasks];
+    };
+    let needs: Vec<&[f64]> = packing.resources.iter().map(|resource| &resource.need[..]).collect();
+    let (graph, task_of) =
+        info_span!("compact").in_scope(|| WorkGraph::of_tasks(problem.graph, &packing.sizes, &needs));
+    let mut descent = Descent {
+        problem,
+        graph: &graph,
+        effort: Effort::of(problem.options),
+        frontier: vec![Share { domain: &root, limit: root.room() }],
+        part: vec![0; tasks],
+        top_step: 0.0,
+        whole: packing.sizes.iter().all(|&size| size == size as i64 as f64),
+    };
+    let mut random = Random::new(problem.options.seed);
+    while descent.frontier.iter().any(|share| !share.domain.children.is_empty()) {
+        descent.descend(&mut random);
+    }
+    let mut members = vec![Vec::new(); descent.frontier.len()];
+    descent.part.iter().zip(task_of).for_each(|(&part, task)| members[part as usize].push(task));
+    let mut slots = vec![0; tasks];
+    for (share, members) in descent.frontier.iter().zip(members) {
+        seat(problem, members, share.domain, &mut slots);
+    }
+    slots
+}
+
+/// Seats a bin's tasks, the heaviest on the fastest slots.
+fn seat(problem: &Problem, mut tasks: Vec<u32>, bin: &Domain, slots: &mut [u32]) {
+    let (mut seats, loads) = (bin.slots.clone(), problem.graph.loads());
+    if seats.len() > 1 {
+        tasks.sort_by(|&a, &b| loads[b as usize].total_cmp(&loads[a as usize]));
+        seats.sort_by(|&a, &b| problem.room(b).total_cmp(&problem.room(a)));
+    }
+    tasks.into_iter().zip(seats.into_iter().cycle()).for_each(|(task, slot)| slots[task as usize] = slot);
+}
+
+/// A domain, and how much of its room its tasks may fill.
+#[derive(Clone, Copy)]
+struct Share<'a> {
+    domain: &'a Domain,
+    limit: f64,
+}
+
+struct Descent<'a> {
+    problem: &'a Problem<'a>,
+    graph: &'a WorkGraph,
+    effort: Effort,
+    /// The domains that the tasks have got down to.
+    frontier: Vec<Share<'a>>,
+    /// Each vertex's index into the frontier.
+    part: Vec<u32>,
+    /// The most that cutting an edge has cost at any level so far.
+    top_step: f64,
+    /// Whether sizes are whole numbers.
+    whole: bool,
+}
+
+impl<'a> Descent<'a> {
+    fn descend(&mut self, random: &mut Random) {
+        let _phase = info_span!("level", domains = self.frontier.len()).entered();
+        random.advance();
+        let was_whole = self.frontier.len() == 1;
+        let step = self.frontier.iter().map(|share| share.domain.step()).fold(0.0, f64::max);
+        self.top_step = self.top_step.max(step);
+        if was_whole {
+            (self.frontier, self.part) = self.divide(self.graph, self.frontier[0], random);
+            if self.frontier.len() == 1 {
+                self.top_step = 0.0;
+            }
+            return;
+        }
+        let pieces = self.graph.split(&self.part, self.frontier.len()).into_iter().zip(&self.frontier).enumerate();
+        let divided = parallel::map_if(30.0 * self.graph.pass(), pieces, |(index, ((piece, members), &share))| {
+            (self.divide(&piece, share, &random.branch(index)), members)
+        });
+        self.frontier.clear();
+        for ((shares, part), members) in divided {
+            let first = self.frontier.len() as u32;
+            members.into_iter().zip(part).for_each(|(vertex, part)| self.part[vertex as usize] = first + part);
+            self.frontier.extend(shares);
+        }
+        self.refine_jointly(step, random);
+    }
+
+    /// How much of the top level's effort a level deserves.
+    fn importance(&self, step: f64) -> f64 {
+        (step / self.top_step.max(f64::MIN_POSITIVE)).powf(0.8f64)
+    }
+
+    fn divide(&self, graph: &WorkGraph, share: Share<'a>, random: &Random) -> (Vec<Share<'a>>, Vec<u32>) {
+        let (domain, exclusive) = (share.domain, self.problem.limit.exclusive);
+        if graph.len() == 0 {
+            return (Vec::new(), Vec::new());
+        }
+        let needs: Vec<f64> = all_needs(graph).map(|needs| needs.iter().sum()).collect();
+        let children = if domain.children.is_empty() {
+            vec![domain]
+        } else {
+            domain.children_for(&needs, if exclusive { 1.0 } else { SHARED_HEADROOM })
+        };
+        if let [domain] = children[..] {
+            return (vec![Share { domain, limit: domain.room() }], vec![0; graph.len()]);
+        }
+        // Each level takes of the slack in proportion to what its cut costs, and hands the rest down.
+        let used = (needs[0] / children.iter().map(|child| child.room()).sum::<f64>()).min(1.0);
+        let limit = |child: &Domain| {
+            let below = child.depth_of_cost() * 2.0f64;
+            if exclusive || below == 0.0 {
+                return child.room();
+            }
+            let limit = child.room() * used.powf(below / (below + domain.step()));
+            if self.whole { limit.ceil().min(child.room()) } else { limit }
+        };
+        let budget = self.effort.passes * self.importance(domain.step()) * graph.pass();
+        let mut target = Target::uniform(self.problem.machine, children, limit);
+        if domain.distance.is_none() {
+            target = target.at_true_distances(domain.step(), budget + 20.0 * graph.pass());
+        }
+        let part = Multiway::divide(graph, &target, &self.effort, &self.problem.options.stop, budget, random);
+        (target.parts.iter().zip(&target.limits[0]).map(|(&domain, &limit)| Share { domain, limit }).collect(), part)
+    }
+
+    /// Refines on the true cost across the whole frontier, which may mend what higher levels could not foresee.
+    fn refine_jointly(&mut self, step: f64, random: &mut Random) {
+        let budget = self.effort.joint_passes * self.importance(step).sqrt() * self.graph.pass();
+        if budget < 2.0 * self.graph.pass() {
+            return;
+        }
+        let _phase = info_span!("refine").entered();
+        let mut target = Target::uniform(
+            self.problem.machine,
+            self.frontier.iter().map(|share| share.domain).collect(),
+            Domain::room,
+        );
+        target.limits[0] = self.frontier.iter().map(|share| share.limit).collect();
+        let target = target.at_true_distances(step, budget);
+        let mut partition = Partition::new(self.graph, &target, std::mem::take(&mut self.part));
+        let annealing = Annealing { budget, heat: 0.3f64 as f32, exact: true, stop: &self.problem.options.stop };
+        annealing.refine(self.graph, &target, &mut partition, random);
+        self.part = partition.part;
+    }
+}

@@ -1,0 +1,66 @@
+//! A division of a graph among the parts of a target, with what refinement needs to know about it.
+
+use super::prices::{Market, all_needs};
+use super::target::Target;
+use crate::bisect::coarsen::Coarse;
+use crate::graph::work::{CHUNK, WorkGraph, gather};
+use crate::parallel;
+
+#[derive(Clone)]
+pub(super) struct Partition {
+    pub part: Vec<u32>,
+    /// True for at least every vertex with a neighbour in another part.
+    pub on_border: Vec<bool>,
+    /// Twice nothing and once each edge: weight × distance.
+    pub cost: f64,
+    /// Room, then each further resource.
+    pub markets: Vec<Market>,
+    /// What a vertex too many adds to the score.
+    pub fine: f64,
+}
+
+impl Partition {
+    pub fn new(graph: &WorkGraph, target: &Target, part: Vec<u32>) -> Self {
+        let pieces = parallel::map_ranges(graph.len(), CHUNK, |vertices| {
+            let mut cost = 0.0;
+            let survey = |vertex: usize| {
+                let (own, mut on_border, mut sum) = (part[vertex], false, 0.0);
+                for edge in graph.edges(vertex) {
+                    let other = part[edge.to as usize];
+                    on_border |= other != own;
+                    sum += edge.weight * target.distance(own, other);
+                }
+                cost += f64::from(sum) / 2.0;
+                on_border
+            };
+            (vertices.map(survey).collect::<Vec<bool>>(), cost)
+        });
+        let markets =
+            all_needs(graph).zip(&target.limits).map(|(needs, limits)| Market::new(needs, &part, limits)).collect();
+        let (on_border, costs): (Vec<_>, Vec<f64>) = pieces.into_iter().unzip();
+        Self { part, on_border: on_border.concat(), cost: costs.iter().sum(), markets, fine: 0.0 }
+    }
+
+    /// The same division of the graph that `coarse` was made from.
+    pub fn project(self, coarse: &Coarse) -> Self {
+        Self {
+            part: gather(&self.part, &coarse.vertex_of),
+            on_border: gather(&self.on_border, &coarse.vertex_of),
+            ..self
+        }
+    }
+
+    /// The excess of all resources, in average vertices.
+    pub fn overload(&self) -> f64 {
+        self.markets.iter().map(Market::overload).sum()
+    }
+
+    /// The cost, and an estimate of what it takes to mend the balance.
+    pub fn score(&self) -> f64 {
+        self.cost + self.fine * self.overload()
+    }
+
+    pub fn better_of(self, other: Self) -> Self {
+        if other.score() < self.score() { other } else { self }
+    }
+}

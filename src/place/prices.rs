@@ -1,0 +1,72 @@
+//! Soft balance: an overfull part charges for entry, and a part that stays overfull charges more and more.
+//!
+//! This is an augmented Lagrangian. It lets vertices flow through parts that are exactly full, where a hard limit
+//! would allow no move at all.
+
+use crate::graph::work::WorkGraph;
+
+/// Forgives the rounding in a running sum of sizes.
+const ROUNDING: f64 = 1.0 + 1e-12;
+
+/// The state of one resource in every part.
+#[derive(Clone)]
+pub(super) struct Market {
+    /// What each part holds beyond its limit; negative if it has room.
+    pub excess: Vec<f64>,
+    /// What each part charges for a unit when it is exactly full.
+    base: Vec<f64>,
+    /// How fast a price rises with the excess.
+    slope: f64,
+    /// The mean need of the vertices that have one.
+    pub grain: f64,
+}
+
+impl Market {
+    pub fn new(needs: &[f64], part: &[u32], limits: &[f64]) -> Self {
+        let mut excess: Vec<f64> = limits.iter().map(|limit| -limit * ROUNDING).collect();
+        needs.iter().zip(part).for_each(|(need, &part)| excess[part as usize] += need);
+        Self { excess, base: vec![0.0; limits.len()], slope: 0.0, grain: 1.0 }
+    }
+
+    /// Sets prices so that one average vertex too many costs about `stiffness`.
+    pub fn calibrate(&mut self, needs: &[f64], stiffness: f64) {
+        let (sum, count) =
+            needs.iter().fold((0.0, 0usize), |(sum, count), &need| (sum + need, count + usize::from(need > 0.0)));
+        self.grain = if count > 0 { sum / count as f64 } else { 1.0 };
+        self.slope = stiffness / (self.grain * self.grain);
+    }
+
+    pub fn stiffen(&mut self, factor: f64) {
+        self.slope *= factor;
+    }
+
+    /// What a part charges to take in `need`, or with a negative `need`, minus what it pays to be rid of it.
+    #[inline]
+    pub fn charge(&self, part: u32, need: f64) -> f32 {
+        let price = self.base[part as usize] + self.slope * (self.excess[part as usize] + need / 2.0);
+        (need * if price > 0.0 { price } else { 0.0 }) as f32
+    }
+
+    #[inline]
+    pub fn shift(&mut self, need: f64, from: u32, to: u32) {
+        self.excess[from as usize] -= need;
+        self.excess[to as usize] += need;
+    }
+
+    pub fn adjust(&mut self) {
+        let rate = 0.2f64 * self.slope;
+        self.base.iter_mut().zip(&self.excess).for_each(|(base, excess)| *base = (*base + rate * excess).max(0.0));
+        let lowest = self.base.iter().copied().fold(f64::INFINITY, f64::min);
+        self.base.iter_mut().for_each(|base| *base -= lowest);
+    }
+
+    /// The total excess of the overfull parts, in average vertices.
+    pub fn overload(&self) -> f64 {
+        self.excess.iter().map(|excess| excess.max(0.0)).sum::<f64>() / self.grain
+    }
+}
+
+/// A graph's sizes, then its needs of each further resource.
+pub(super) fn all_needs(graph: &WorkGraph) -> impl Iterator<Item = &[f64]> {
+    std::iter::once(&graph.sizes[..]).chain(graph.needs.iter().map(Vec::as_slice))
+}

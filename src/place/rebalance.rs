@@ -1,0 +1,121 @@
+//! Makes a partition keep its room limits, by passing the excess along cheap paths of parts to those with room.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::mover::Mover;
+
+const MAX_ROUNDS: usize = 12;
+
+#[derive(Clone, Copy)]
+struct Offer {
+    from: u32,
+    to: u32,
+    /// For each unit of size.
+    cost: f32,
+    vertex: u32,
+}
+
+pub(super) fn rebalance(mover: &mut Mover) {
+    let mut least = f64::INFINITY;
+    for _ in 0..MAX_ROUNDS {
+        let overload = mover.partition.markets[0].overload();
+        if overload == 0.0 || overload >= least {
+            break;
+        }
+        least = overload;
+        pass_along(mover);
+    }
+    if mover.partition.markets[0].overload() > 0.0 {
+        jump(mover);
+    }
+}
+
+fn pass_along(mover: &mut Mover) {
+    let graph = mover.graph;
+    let mut offers = Vec::new();
+    for index in 0..mover.border.len() {
+        let vertex = mover.border[index];
+        let (from, size) = (mover.partition.part[vertex as usize], graph.sizes[vertex as usize]);
+        if size > 0.0 {
+            let bulk = (size / mover.partition.markets[0].grain) as f32;
+            mover.survey(vertex as usize, |partition, to, cost| {
+                let further = graph.needs.iter().zip(&partition.markets[1..]);
+                let charge: f32 = further.map(|(needs, market)| market.charge(to, needs[vertex as usize])).sum();
+                offers.push(Offer { from, to, cost: (cost + charge) / bulk, vertex });
+            });
+        }
+    }
+    let mut entering = vec![Vec::new(); mover.target.len()];
+    offers.into_iter().for_each(|offer| entering[offer.to as usize].push(offer));
+    for (part, next) in routes(mover, &entering).into_iter().rev() {
+        if mover.partition.markets[0].excess[part as usize] <= 0.0 {
+            continue;
+        }
+        let mut offers: Vec<&Offer> = entering[next as usize].iter().filter(|offer| offer.from == part).collect();
+        offers.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.vertex.cmp(&b.vertex)));
+        for offer in offers {
+            if mover.partition.markets[0].excess[part as usize] > 0.0
+                && mover.partition.part[offer.vertex as usize] == part
+            {
+                mover.apply(offer.vertex as usize, next);
+            }
+        }
+    }
+}
+
+/// For each full part, the next one on its cheapest way to a part with room; nearest first.
+fn routes(mover: &Mover, entering: &[Vec<Offer>]) -> Vec<(u32, u32)> {
+    let market = &mover.partition.markets[0];
+    let roomiest = market.excess.iter().copied().fold(0.0, f64::min);
+    let has_room = |&part: &u32| market.excess[part as usize] <= roomiest.max(-market.grain * (1.0 - 1e-9));
+    let mut lengths = vec![f32::INFINITY; entering.len()];
+    // The bits of non-negative floats sort as the floats do.
+    let mut queue: BinaryHeap<_> =
+        (0..entering.len() as u32).filter(has_room).map(|part| Reverse((0u32, part, part))).collect();
+    queue.iter().for_each(|&Reverse((_, part, _))| lengths[part as usize] = 0.0);
+    let mut routes = Vec::new();
+    while let Some(Reverse((bits, part, next))) = queue.pop() {
+        if bits == lengths[part as usize].to_bits() {
+            routes.extend((part != next).then_some((part, next)));
+            for offer in &entering[part as usize] {
+                let length = (lengths[part as usize] + offer.cost.max(0.0)).next_up();
+                if length < lengths[offer.from as usize] {
+                    lengths[offer.from as usize] = length;
+                    queue.push(Reverse((length.to_bits(), offer.from, part)));
+                }
+            }
+        }
+    }
+    routes
+}
+
+/// Moves the most loosely tied vertices of overfull parts to any part that they fit.
+fn jump(mover: &mut Mover) {
+    let graph = mover.graph;
+    let is_overfull =
+        |mover: &Mover, vertex: usize| mover.partition.markets[0].excess[mover.partition.part[vertex] as usize] > 0.0;
+    let mut leavers = Vec::new();
+    for vertex in (0..graph.len()).filter(|&vertex| graph.sizes[vertex] > 0.0) {
+        if is_overfull(mover, vertex) {
+            leavers.push((mover.survey(vertex, |_, _, _| ()), vertex));
+        }
+    }
+    leavers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut open: Vec<u32> = (0..mover.target.len() as u32).collect();
+    for (_, vertex) in leavers {
+        if is_overfull(mover, vertex) {
+            let (excess, from) = (&mover.partition.markets[0].excess, mover.partition.part[vertex]);
+            open.retain(|&part| excess[part as usize] < 0.0);
+            let fitting = open.iter().filter(|&&part| excess[part as usize] + graph.sizes[vertex] <= 0.0).take(64);
+            if let Some(&to) =
+                fitting.min_by(|&&a, &&b| mover.target.distance(from, a).total_cmp(&mover.target.distance(from, b)))
+            {
+                mover.apply(vertex, to);
+                if !std::mem::replace(&mut mover.partition.on_border[vertex], true) {
+                    mover.border.push(vertex as u32);
+                }
+            }
+        }
+    }
+}
