@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rhomap::formats::machine::{self, MachineFormat, ReadOptions};
-use rhomap::{Machine, Result};
+use rhomap::{Machine, Result, launch};
 
 use super::choice;
 
@@ -45,7 +45,11 @@ impl MachineReading {
         options.hosts.clone_from(&self.hosts);
         options.exclude.clone_from(&self.exclude);
         options.threads_per_core = self.threads_per_core.map(|count| count.unwrap_or(0));
-        let loaded = machine::read(path, &options)?;
+        let loaded = if path.as_os_str() == "slurm" {
+            launch::allocation(std::env::current_exe().ok().as_deref(), &options)?
+        } else {
+            machine::read(path, &options)?
+        };
         loaded.notes.iter().for_each(|note| tracing::warn!("{note}"));
         Ok(loaded.machine)
     }

@@ -4,11 +4,13 @@ mod balance_args;
 mod capacity;
 mod eval;
 mod launcher_output;
+mod machine;
 mod machine_args;
 mod output_args;
 mod phases;
 mod plan;
 mod plan_output;
+mod probe;
 mod progress;
 mod solver_args;
 mod task_args;
@@ -55,6 +57,10 @@ enum Command {
     Eval(eval::Args),
     /// Predict the time and price of jobs on many possible clusters
     Capacity(capacity::Args),
+    /// Draw a machine, with its capacities
+    Machine(machine::Args),
+    /// Describe this host as a machine file; under srun or mpirun, all hosts
+    Probe(probe::Args),
 }
 
 impl Command {
@@ -63,6 +69,8 @@ impl Command {
             Self::Plan(args) => args.run(),
             Self::Eval(args) => args.run(),
             Self::Capacity(args) => args.run(),
+            Self::Machine(args) => args.run(),
+            Self::Probe(args) => args.run(),
         }
     }
 }

@@ -56,6 +56,19 @@ impl Network {
         }
     }
 
+    /// What reports call a switch or router: its name, its coordinates or its number.
+    pub fn attachment_name(&self, attachment: u32) -> String {
+        match self {
+            Self::Switches(switches) => switches[attachment as usize].name.clone(),
+            Self::Links { routers, .. } => routers[attachment as usize].clone(),
+            Self::Matrix { .. } => format!("router {attachment}"),
+            Self::Grid { dims, .. } => {
+                let coordinate = |rest: &mut u32, dim: &u32| Some(std::mem::replace(rest, *rest / dim) % dim);
+                format!("({})", dims.iter().scan(attachment, coordinate).format(","))
+            }
+        }
+    }
+
     /// Refuses what [`Machine::new`](super::Machine::new) would.
     pub(crate) fn check(&self) -> Result<()> {
         super::validate::network(self)

@@ -22,19 +22,44 @@ pub struct HostWeight {
     pub potential: f64,
 }
 
-/// The weights of every host, in order.
-///
-/// In a tree, hosts and switches are the vertices. Otherwise the routers are, each with the ρ of its hosts. A link
-/// weighs its share of the highest bandwidth if all bandwidths are known, and else 1 ÷ the distance across it.
+/// The weights of every host, in order. Hosts on one router have that router's p.
 pub fn host_weights(machine: &Machine) -> Result<Vec<HostWeight>> {
-    let (hosts, attachments) = (machine.hosts(), machine.network().attachment_count());
-    let capacities = hosts.iter().map(Host::capacity).collect_vec();
+    let capacities = machine.hosts().iter().map(Host::capacity).collect_vec();
     let total: f64 = capacities.iter().sum();
-    let is_tree = matches!(machine.network(), Network::Switches(_));
-    let vertex = |host: usize| if is_tree { attachments + host } else { hosts[host].attachment as usize };
+    let graph = unnamed_graph(machine, &capacities)?;
+    let potential = potential(&graph, graph.loads());
+    let weights =
+        |(host, capacity)| HostWeight { capacity, rho: capacity / total, potential: potential[vertex(machine, host)] };
+    Ok(capacities.into_iter().enumerate().map(weights).collect())
+}
 
-    let mut rho = vec![0.0; attachments + if is_tree { hosts.len() } else { 0 }];
-    capacities.iter().enumerate().for_each(|(host, capacity)| rho[vertex(host)] += capacity / total);
+/// The graph of the network's links, with names, and with ρ as its loads.
+///
+/// In a tree, the switches and then the hosts are the vertices. Otherwise the routers are, each with the ρ of its hosts.
+/// A link weighs its share of the highest bandwidth if all bandwidths are known, and else 1 ÷ the distance across it.
+pub fn machine_graph(machine: &Machine) -> Result<TaskGraph> {
+    let (hosts, network) = (machine.hosts(), machine.network());
+    let graph = unnamed_graph(machine, &hosts.iter().map(Host::capacity).collect_vec())?;
+    let carried = (0..hosts.len()).into_group_map_by(|&host| vertex(machine, host));
+    let name = |vertex| match carried.get(&vertex).map(Vec::as_slice) {
+        Some(&[only]) => hosts[only].name.clone(),
+        _ => network.attachment_name(vertex as u32),
+    };
+    let names = (0..graph.task_count()).map(name).collect();
+    graph.with_names(names)
+}
+
+fn vertex(machine: &Machine, host: usize) -> usize {
+    match machine.network() {
+        Network::Switches(switches) => switches.len() + host,
+        _ => machine.hosts()[host].attachment as usize,
+    }
+}
+
+fn unnamed_graph(machine: &Machine, capacities: &[f64]) -> Result<TaskGraph> {
+    let total: f64 = capacities.iter().sum();
+    let mut rho = vec![0.0; machine.network().attachment_count().max(vertex(machine, capacities.len() - 1) + 1)];
+    capacities.iter().enumerate().for_each(|(host, capacity)| rho[vertex(machine, host)] += capacity / total);
     let empty = EMPTY_SHARE * capacities.iter().copied().fold(total, f64::min) / total;
     rho.iter_mut().for_each(|rho| *rho = rho.max(empty));
 
@@ -45,10 +70,8 @@ pub fn host_weights(machine: &Machine) -> Result<Vec<HostWeight>> {
         None if edge.distance > 0.0 => edge.distance.recip().min(1e15),
         None => 0.0,
     };
-    let graph = TaskGraph::from_pairs(rho.len(), edges.iter().map(|edge| (edge.ends[0], edge.ends[1], weight(edge))))?;
-    let potential = potential(&graph, &rho);
-    let weights = |(host, capacity)| HostWeight { capacity, rho: capacity / total, potential: potential[vertex(host)] };
-    Ok(capacities.into_iter().enumerate().map(weights).collect())
+    TaskGraph::from_pairs(rho.len(), edges.iter().map(|edge| (edge.ends[0], edge.ends[1], weight(edge))))?
+        .with_loads(rho)
 }
 
 struct Edge {
@@ -57,7 +80,6 @@ struct Edge {
     distance: f64,
 }
 
-/// In a tree, the hosts' vertices follow the switches'.
 fn edges(machine: &Machine) -> Vec<Edge> {
     let (network, costs) = (machine.network(), machine.costs());
     match network {

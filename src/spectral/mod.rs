@@ -15,6 +15,6 @@ mod solve;
 mod tiny;
 
 pub(crate) use directions::directions;
-pub use host_weights::{HostWeight, host_weights};
+pub use host_weights::{HostWeight, host_weights, machine_graph};
 pub use operator::{Eigenpairs, Laplacian, MAX_EIGENVECTOR_ENTRIES, Operator};
 pub use potential::potential;

@@ -1,9 +1,10 @@
 //! Reading machines: the TOML machine file, Scotch targets, lstopo XML, Slurm's files and host files.
 
 mod counts;
-pub(crate) mod file;
+mod file;
 mod hostfile;
-pub(crate) mod hwloc;
+mod hwloc;
+mod json;
 mod scotch;
 pub(crate) mod slurm;
 
@@ -17,6 +18,8 @@ use strum::{Display, EnumString, VariantNames};
 use super::{Source, hostlist};
 use crate::machine::{Costs, Host, MAX_HOSTS, MAX_SLOTS, Network};
 use crate::{Error, Machine, Result};
+pub(crate) use file::write_hosts;
+pub use json::write_json;
 
 /// The ways in which a machine can be written down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames)]

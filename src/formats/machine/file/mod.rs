@@ -5,6 +5,7 @@ mod nodes;
 mod routers;
 mod shape;
 mod tree;
+mod write;
 
 use std::path::Path;
 
@@ -16,6 +17,7 @@ use crate::formats::Source;
 use crate::formats::units::{Dimension, Quantity};
 use crate::machine::{Costs, GivenCosts, Wire};
 use crate::{Error, Result};
+pub(crate) use write::write_hosts;
 
 /// The version of the format.
 const VERSION: u32 = 1;

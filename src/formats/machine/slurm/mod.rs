@@ -1,5 +1,6 @@
 //! Slurm's descriptions of a cluster: `topology.conf`, `topology.yaml`, `slurm.conf` and the output of `scontrol show`.
 
+mod allocation;
 mod fabric;
 mod nodes;
 mod records;
@@ -13,6 +14,7 @@ use super::Description;
 use crate::formats::{Source, hostlist};
 use crate::machine::{Host, HostShape};
 use crate::{Error, Result};
+pub(crate) use allocation::Allocation;
 pub(crate) use fabric::Fabric;
 pub(crate) use records::Record;
 

@@ -97,14 +97,15 @@ fn shape(counts: Counts, mebibytes: Option<u64>, gres: Option<&str>) -> Result<H
     let mut shape = counts.shape()?;
     // 1 is what Slurm shows where no size was configured.
     shape.memory = mebibytes.filter(|&size| size > 1).map(|size| size.saturating_mul(1 << 20));
-    let mut gpus = 0u32;
-    // As in `gpu:a100:4(S:0,1),nic:1`.
-    for resource in gres.unwrap_or_default().split(',') {
-        let parts: Vec<&str> = resource.split('(').next().unwrap_or(resource).split(':').collect();
-        if parts[0].eq_ignore_ascii_case("gpu") {
-            gpus = gpus.saturating_add(parts[parts.len() - 1].parse().unwrap_or(1));
-        }
-    }
-    shape.devices = counted_gpus(gpus, &shape.slots)?;
+    shape.devices = counted_gpus(gpu_count(gres), &shape.slots)?;
     Ok(shape)
+}
+
+/// The GPUs in a list such as `gpu:a100:4(S:0,1),nic:1`.
+pub(super) fn gpu_count(gres: Option<&str>) -> u32 {
+    let count = |resource: &str| {
+        let mut parts = resource.split('(').next()?.split(':');
+        parts.next()?.eq_ignore_ascii_case("gpu").then(|| parts.next_back().and_then(|it| it.parse().ok()).unwrap_or(1))
+    };
+    gres.unwrap_or_default().split(',').filter_map(count).fold(0, u32::saturating_add)
 }

@@ -43,6 +43,17 @@ impl<'a> Record<'a> {
         Ok(records)
     }
 
+    /// A record for each line that has a key. A job's name or command may be in any encoding.
+    pub fn of_each_line(source: &'a Source) -> impl Iterator<Item = Self> {
+        let lines = (1..).zip(source.bytes().split(|&byte| byte == b'\n'));
+        let records = lines.map(move |(line, text)| Self {
+            source,
+            line,
+            fields: fields(str::from_utf8(text).unwrap_or_default()).collect(),
+        });
+        records.filter(|record| !record.fields.is_empty())
+    }
+
     /// Its first key.
     pub fn head(&self) -> &'a str {
         self.fields[0].0
