@@ -2,10 +2,13 @@
 
 mod balance_args;
 mod capacity;
+mod completions;
 mod eval;
+mod init;
 mod launcher_output;
 mod machine;
 mod machine_args;
+mod man;
 mod output_args;
 mod phases;
 mod plan;
@@ -49,7 +52,9 @@ struct Cli {
     quiet: bool,
 }
 
+// Only the chosen command's arguments are built, which keeps start-up short.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Place a job's tasks on a machine
     Plan(plan::Args),
@@ -61,6 +66,12 @@ enum Command {
     Machine(machine::Args),
     /// Describe this host as a machine file; under srun or mpirun, all hosts
     Probe(probe::Args),
+    /// Write a commented job and machine to start from
+    Init(init::Args),
+    /// Write a shell's completion script
+    Completions(completions::Args),
+    /// Write the manual pages
+    Man(man::Args),
 }
 
 impl Command {
@@ -71,6 +82,9 @@ impl Command {
             Self::Capacity(args) => args.run(),
             Self::Machine(args) => args.run(),
             Self::Probe(args) => args.run(),
+            Self::Init(args) => args.run(),
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
         }
     }
 }

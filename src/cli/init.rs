@@ -1,0 +1,33 @@
+//! `rhomap init`: writes a commented job and machine to start from.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use rhomap::report::text::printable;
+use rhomap::{Error, Result, formats};
+
+use super::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to write job.toml and machine.toml [default: the current folder]
+    folder: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let folder = self.folder.unwrap_or_default();
+        let (job, machine) = (folder.join("job.toml"), folder.join("machine.toml"));
+        if let Some(existing) = [&job, &machine].into_iter().find(|path| path.symlink_metadata().is_ok()) {
+            return Err(Error::invalid(format!("{} exists already, so nothing was written", existing.display())));
+        }
+        std::fs::create_dir_all(&folder).map_err(|error| Error::io(folder.display(), error))?;
+        formats::write_output(&job, include_bytes!("starter/job.toml"))?;
+        formats::write_output(&machine, include_bytes!("starter/machine.toml"))?;
+
+        let (job, machine) = (job.to_string_lossy(), machine.to_string_lossy());
+        let command = shlex::try_join(["rhomap", "plan", &job, "--machine", &machine]).map_err(Error::invalid)?;
+        terminal::say(&format!("Wrote a job and a machine. To place one on the other:\n\n    {}", printable(&command)));
+        Ok(ExitCode::SUCCESS)
+    }
+}

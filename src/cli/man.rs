@@ -1,0 +1,41 @@
+//! `rhomap man`: manual pages, made from the same text as `--help`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+use clap_mangen::Man;
+use rhomap::{Error, Result, formats};
+
+use super::{Cli, OutputArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write a page for each command into this folder [default: the main page, to standard output]
+    folder: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let mut main = Cli::command().disable_help_subcommand(true);
+        main.build();
+        let Some(folder) = self.folder else {
+            OutputArgs::default().write(page(&main)?.1)?;
+            return Ok(ExitCode::SUCCESS);
+        };
+        std::fs::create_dir_all(&folder).map_err(|error| Error::io(folder.display(), error))?;
+        for command in main.get_subcommands().filter(|command| !command.is_hide_set()).chain([&main]) {
+            let (name, text) = page(command)?;
+            formats::write_output(&folder.join(name), &text)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// A page's file name and text.
+fn page(command: &clap::Command) -> Result<(String, Vec<u8>)> {
+    let (page, mut text) =
+        (Man::new(command.clone()).source(concat!("rhomap ", env!("CARGO_PKG_VERSION"))), Vec::new());
+    page.render(&mut text).map_err(|error| Error::io(page.get_filename(), error))?;
+    Ok((page.get_filename(), text))
+}
