@@ -49,7 +49,7 @@ impl Matrix {
         let (size, header) = (labels.len(), table.header());
         let names = |labels: Vec<String>| (!counts_from(0, &labels)).then_some(labels);
 
-        if size + 1 == width && (header.is_some() || top.as_number(0).is_none() || counts_from(0, &labels)) {
+        if size + 1 == width && (header.is_some() || top.as_number(0).is_none()) {
             let columns = header.map_or(&labels[..], |header| &header[1..]);
             if let Some(row) = (0..size).find(|&row| columns[row] != labels[row]) {
                 let (label, column) = (quoted(&labels[row]), quoted(&columns[row]));

@@ -3,12 +3,14 @@
 use itertools::Itertools;
 
 use super::text::{amount, columns, counted, printable};
+use crate::formats::hostlist;
 use crate::graph::Measure;
 use crate::limits::Balance;
 use crate::planning::Baseline;
 use crate::{Job, Machine, Plan, Report};
 
 const MAX_HOSTS_NAMED: usize = 8;
+const MAX_HOSTLIST_LENGTH: usize = 400;
 
 /// What a plan costs, how it is balanced, what it saves, and which rules it breaks.
 pub fn summary(job: &Job, machine: &Machine, plan: &Plan) -> String {
@@ -96,10 +98,14 @@ fn balance_notes(balance: &Balance) -> impl Iterator<Item = String> {
     [shared, too_slow, raised].into_iter().flatten()
 }
 
+/// A few by name, or more as a hostlist.
 fn idle_hosts(machine: &Machine, idle: &[usize]) -> Option<String> {
-    let names = idle.iter().take(MAX_HOSTS_NAMED).map(|&host| &machine.hosts()[host].name).join(",");
-    let more = if idle.len() > MAX_HOSTS_NAMED { ",..." } else { "" };
-    (!idle.is_empty()).then(|| format!("{}: {names}{more}", counted(idle.len(), "host")))
+    let mut names = idle.iter().map(|&host| &machine.hosts()[host].name);
+    let mut list = if idle.len() > MAX_HOSTS_NAMED { hostlist::compress(names) } else { names.join(",") };
+    if let Some((end, _)) = list.char_indices().nth(MAX_HOSTLIST_LENGTH) {
+        list.replace_range(list[..end].rfind(',').unwrap_or(end).., ",...");
+    }
+    (!idle.is_empty()).then(|| format!("{}: {list}", counted(idle.len(), "host")))
 }
 
 fn percent(fraction: f64) -> String {

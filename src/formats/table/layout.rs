@@ -86,8 +86,9 @@ pub(super) fn detect<'a>(source: &'a Source, is_header: impl Fn(&[String]) -> bo
             || cells.len() >= sample.width && (number_columns.is_empty() || number_columns.iter().any(holds_number))
     };
     let first_data = sample.rows.iter().position(|(_, cells)| is_data(cells)).unwrap_or(sample.rows.len());
-    let known =
-        sample.rows.iter().take(first_data + 1).position(|(_, cells)| cells.len() >= sample.width && is_header(cells));
+    // Split at blanks, a title such as "Traffic from A to B" would pass for a header.
+    let is_known = |cells: &[String]| (sample.separator != BLANKS || cells.len() == sample.width) && is_header(cells);
+    let known = sample.rows.iter().take(first_data + 1).position(|(_, cells)| is_known(cells));
     let above_data = first_data.checked_sub(1).filter(|&row| sample.rows[row].1.len() >= sample.width);
     let header_row = known.or(above_data);
     let body = header_row.map_or(first_data, |row| row + 1);
@@ -105,7 +106,7 @@ pub(super) fn detect<'a>(source: &'a Source, is_header: impl Fn(&[String]) -> bo
     rows.range.start = body.checked_sub(1).map_or(0, |row| sample.rows[row].0.end);
     rows.mark =
         Mark::of(sample.cells().skip(sample.rows[..body].iter().map(|(_, cells)| cells.len()).sum()), sample.separator);
-    Ok(Table { width: header.as_ref().map_or(sample.width, |header| header.len().max(sample.width)), header, rows })
+    Ok(Table { width: header.as_ref().map_or(sample.width, Vec::len), header, rows })
 }
 
 /// The cells of the comment just above `end`, where NumPy and SNAP put the header.

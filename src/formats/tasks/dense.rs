@@ -46,7 +46,7 @@ pub(super) fn is_matrix(source: &Source, table: &Table) -> Result<bool> {
             "this could be a matrix or an edge list; give --tasks-format dense, or add the header source,target,bytes",
         ));
     }
-    if rows.len() == width && table.header().is_none() {
+    if rows.len() == width && table.header().is_none() && rows.iter().all(|&(_, _, diagonal)| diagonal.is_some()) {
         tracing::warn!("{} is read as an edge list; for a matrix, give --tasks-format dense", source.name());
     }
     Ok(false)

@@ -21,7 +21,11 @@ impl<'a> Directory<'a> {
     /// `None` if the job has no such task. Ranks count from `base`.
     pub fn get(&self, row: &Row, column: usize, base: usize) -> Option<usize> {
         match &self.by_name {
-            Some(by_name) => by_name.get(&*row.text(column)).copied(),
+            Some(by_name) => {
+                // Our CSV files put an apostrophe before a name that a spreadsheet would take for a formula.
+                let name = row.text(column);
+                by_name.get(&*name).or_else(|| by_name.get(name.strip_prefix('\'')?)).copied()
+            }
             None => row.whole(column).ok()?.checked_sub(base).filter(|&rank| rank < self.tasks),
         }
     }

@@ -1,0 +1,89 @@
+//! Edge lists as people save them.
+
+use rhomap::formats::Source;
+use rhomap::formats::tasks::{Format, ReadOptions, parse, write_edge_list};
+use rhomap::graph::Measure;
+
+use crate::support::{assert_has, pairs, read, refused};
+
+#[test]
+fn layouts_give_the_clean_result() {
+    for content in [
+        "0,1,2.5\n1,2,1500\n",
+        "0 1 2.5\n  1   2\t1.5e3\n",
+        "0\t1\t2.5\t\n1\t2\t1500\t\n",
+        "0;1;2,5\n1;2;1.500\n",
+        "0 1 2,5\n1 2 1500,0\n",
+        "0|1|2.5\n1|2|+1500\n",
+        "0, 1, 2.5\n1.0, 2.0, \"1,500\"\n",
+        "\"source\",\"target\",\"bytes\"\n\"0\",\"1\",\"2.5\"\n\"1\",\"2\",\"1 500\"\n",
+        "Traffic of run 7, March\n\nSRC,DST,Weight\n0,1,2.5\n,,\n1,2,1500\n",
+        "Traffic,,\nsource,target,bytes\n0,1,2.5\nsource,target,bytes\n1,2,1500\n",
+        "sep=;\nbytes;Target rank;Source rank\n2,5;1;0\n1500;2;1\n",
+        ",src_rank,dstRank,note,Bytes sent\n0,0,1,\"two\nlines\",2.5\n1,1,2,,1500\n",
+        "# made by numpy\n# bytes source target\n2.5e+00 0.0e+00 1.0e+00\n1.5e+03 1.0e+00 2.0e+00\n",
+        "i,j,w\n0,1,2.5\n1,2,1500\n2,2,9\n",
+        "von,nach,menge\nrank a,rank b,2.5\nrank b,rank c,1500\n",
+    ] {
+        assert_eq!(pairs("t.csv", content), [(0, 1, 2.5), (1, 2, 1500.0)], "{content:?}");
+    }
+}
+
+#[test]
+fn names_are_numbered_as_they_appear_and_ranks_keep_their_numbers() {
+    for content in ["source,target\nz,y\ny,x\n", "z y\ny x\n"] {
+        let graph = read("t.txt", content).unwrap();
+        assert_eq!((graph.names().unwrap().join(""), graph.pair_count()), ("zyx".into(), 2));
+    }
+    let graph = read("t.csv", "source,target,bytes\n5,2,1\n").unwrap();
+    assert_eq!((graph.task_count(), graph.names()), (6, None));
+
+    let mut options = ReadOptions::default();
+    options.format = Some(Format::Names);
+    let job = parse(&Source::new("t", "root,1000,1\n1000,007,1\n"), &options).unwrap();
+    assert_eq!(job.graph.names().unwrap(), ["root", "1000", "007"]);
+}
+
+#[test]
+fn doubtful_rows_are_refused() {
+    for (rows, expected) in [
+        ("0,1,5\n1,2,-1\n", ":3: column 3 is -1.0"),
+        ("0,1,NaN\n", ":2: column 3 is NaN"),
+        ("0,1,inf\n", ":2: column 3 is inf"),
+        ("0,1,5\n1,2\n1,3,5\n", ":3: column 3: a number is missing"),
+        ("0,1,5\n1,2,3,500\n1,3,5\n", ":3: this row has 4 cells"),
+        ("0,1,3,500\n1,2,3,500\n1,3,5,100\n", ":2: this row has 4 cells"),
+        ("0,1,lots\n", ":2: column 3: \"lots\" is not a number"),
+        ("0,1,\"1,234\"\n", "could be 1234 or 1.234"),
+        ("0,1,5\n1,2x,5\n", ":3: \"2x\" mixes ranks with names"),
+        ("O,1,5\n1,2,5\n", ":2: \"1\" mixes ranks with names"),
+        ("0,-1,5\n", ":2: column 2: \"-1\" is not a whole number"),
+        ("0,999999999999,5\n", ":2: rank 999999999999 is past the limit"),
+        ("a,b,5\nTotal,,5\n", ":3: column 2: a task is missing"),
+        ("a,b,5\n\"c,d,5\n", ":3: a quote is never closed"),
+        ("", "no traffic"),
+    ] {
+        refused("t.csv", &format!("source,target,bytes\n{rows}"), expected);
+    }
+    refused("t.csv", "0,1,x\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");
+    refused("t.csv", "0,1\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");
+    refused("t.csv", "source,target,bytes sent,bytes received\n0,1,5,5\n", "could be the bytes");
+}
+
+#[test]
+fn the_weight_is_bytes_or_messages() {
+    let mut options = ReadOptions::default();
+    options.weight = Some(Measure::Messages);
+    let by_messages = |content: &str| parse(&Source::new("t.csv", content), &options);
+    assert_eq!(by_messages("0,1,50,2\n1,0,50,1\n").unwrap().graph.row(0).1, [3.0]);
+    assert_has(&by_messages("0,1,50\n").unwrap_err().to_string(), "no message counts");
+    assert_eq!(read("t.csv", "from,to,msgs\n0,1,4\n").unwrap().measure(), Measure::Messages);
+}
+
+#[test]
+fn what_is_written_reads_back() {
+    for content in ["0,1,0.1,3\n1,0,1e30,2\n7,7,0,0\n", "from,to,bytes\n\"#a,\"\"b\",c d,5\nidle,idle,0\n"] {
+        let graph = read("t.csv", content).unwrap();
+        assert_eq!(read("t.csv", write_edge_list(&graph)).unwrap(), graph);
+    }
+}

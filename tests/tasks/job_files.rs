@@ -1,0 +1,77 @@
+//! Job files, and loads from outside the traffic.
+
+use rhomap::formats::tasks::{ReadOptions, read};
+use rhomap::graph::Measure;
+use rhomap::{Result, TaskGraph};
+
+use crate::support::{Folder, assert_has, refused};
+
+fn with_loads(traffic: &str, loads: &str) -> Result<TaskGraph> {
+    let folder = Folder::with(&[("traffic", traffic), ("loads.csv", loads)]);
+    let mut options = ReadOptions::default();
+    options.loads = Some(folder.path("loads.csv"));
+    read(&folder.path("traffic"), &options).map(|job| job.graph)
+}
+
+#[test]
+fn loads_come_in_order_or_by_task() {
+    for loads in ["2\n0.5\n3\n", "Load\n2\n0.5\n3", "2 0.5 3\n", "2,3\n0,2\n1,0.5\n", "Work;Rank\n2;0\n0,5;1\n3;2\n"] {
+        for traffic in ["0,1,5\n1,2,5\n", "0,1,5\n"] {
+            assert_eq!(with_loads(traffic, loads).unwrap().loads(), [2.0, 0.5, 3.0], "{loads:?}");
+        }
+    }
+    let graph = with_loads("a,b,5\n", "task,load\nidle,3\nb,0.5\na,2\n").unwrap();
+    assert_eq!((graph.names().unwrap().join(" "), graph.loads()), ("a b idle".into(), &[2.0, 0.5, 3.0][..]));
+}
+
+#[test]
+fn loads_must_fit_the_job() {
+    for (traffic, loads, expected) in [
+        ("0,2,5\n", "1\n2\n", "loads.csv: 2 loads were given for 3 tasks"),
+        ("2 1\n2\n1\n", "1\n2\n3\n", "3 loads were given for 2 tasks"),
+        ("0,1,5\n", "1\n-2\n", "loads.csv:2: column 1 is -2.0"),
+        ("0,1,5\n", "0,1\n0,2\n", "loads.csv:2: task \"0\" already has a load"),
+        ("0,1,5\n", "1,1\n2,2\n", "task \"0\" has no load"),
+        ("a,b,5\n", "a,1\nB,2\n", "task \"b\" has no load"),
+    ] {
+        assert_has(&with_loads(traffic, loads).unwrap_err().to_string(), expected);
+    }
+}
+
+#[test]
+fn paths_are_relative_to_the_job_file_and_options_go_first() {
+    let job = "traffic = 'data/t.csv'\nloads = 'data/loads'\nweight = 'messages'\ntasks = 3\n";
+    let folder = Folder::with(&[("in/job.toml", job), ("in/data/t.csv", "0,1,50,2\n"), ("in/data/loads", "1\n2\n3\n")]);
+    let mut options = ReadOptions::default();
+    let graph = read(&folder.path("in/job.toml"), &options).unwrap().graph;
+    assert_eq!((graph.loads(), graph.row(0).1), (&[1.0, 2.0, 3.0][..], &[2.0][..]));
+    options.weight = Some(Measure::Bytes);
+    assert_eq!(read(&folder.path("in/job.toml"), &options).unwrap().graph.row(0).1, [50.0]);
+
+    folder.write("loop.toml", "traffic = 'loop.toml'");
+    assert_has(&read(&folder.path("loop.toml"), &options).unwrap_err().to_string(), "cannot be the traffic");
+}
+
+#[test]
+fn a_table_of_loads_changes_only_the_tasks_that_it_names() {
+    let graph = crate::support::read("j.toml", "pattern = 'ring:3'\nloads = { 1 = 2.5 }").unwrap();
+    assert_eq!(graph.loads(), [1.0, 2.5, 1.0]);
+}
+
+#[test]
+fn faults_are_named_with_their_line() {
+    for (content, expected) in [
+        ("pattern = 'ring:4'\nweigth = 'bytes'", "j.toml:2: unknown field `weigth`"),
+        ("\npattern = 'rings:4'", "j.toml:2: cannot read \"rings\""),
+        ("edges = [\n[0, 1, 5],\n[1, 2, nan],\n]", "j.toml:3: the traffic is NaN"),
+        ("tasks = ['a']\nedges = [['a', 'b']]", "j.toml:2: \"b\" is not among the tasks"),
+        ("edges = [['a', 0]]", "j.toml:1: 0 is not among the tasks"),
+        ("pattern = 'ring:2'\nloads = [1, -1]", "j.toml:2: a load is -1.0"),
+        ("pattern = 'ring:2'\nloads = { 2 = 1 }", "j.toml:2: \"2\" is not among the tasks"),
+        ("pattern = 'ring:2'\ntasks = 3", "said to have 3 tasks"),
+        ("tasks = 1000000000000", "past the limit"),
+        ("pattern = 'ring:2'\nedges = []", "needs one of"),
+    ] {
+        refused("j.toml", content, expected);
+    }
+}
