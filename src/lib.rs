@@ -39,6 +39,6 @@ pub use error::{Error, Result};
 pub use graph::TaskGraph;
 pub use job::Job;
 pub use machine::Machine;
-pub use options::{Options, Preset, Start, Stop};
+pub use options::{Objective, Options, Preset, Start, Stop};
 pub use parallel::with_threads;
 pub use planning::{Placement, Plan, Report, evaluate, plan};

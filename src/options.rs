@@ -15,6 +15,10 @@ pub struct Options {
     pub preset: Preset,
     /// How far past the earliest possible finish a slot may run, as a fraction.
     pub imbalance: f64,
+    /// What to minimise.
+    pub objective: Objective,
+    /// How far [`Objective::Time`] may raise `imbalance`, where that shortens the step.
+    pub max_imbalance: f64,
     /// The same seed gives the same plan.
     pub seed: u64,
     /// Threads to use; 0 means one per core. The plan does not depend on it.
@@ -32,6 +36,8 @@ impl Default for Options {
         Self {
             preset: Preset::Default,
             imbalance: 0.03,
+            objective: Objective::Cost,
+            max_imbalance: 1e6,
             seed: 0,
             threads: 1,
             start: Start::Compensated,
@@ -39,6 +45,17 @@ impl Default for Options {
             stop: Stop::default(),
         }
     }
+}
+
+/// What a plan minimises.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum Objective {
+    /// Traffic × distance.
+    Cost,
+    /// The predicted time of a step, on a machine with bandwidths.
+    Time,
 }
 
 /// How much effort to spend.

@@ -1,6 +1,8 @@
 //! The arguments that say which placements are valid.
 
-use rhomap::Options;
+use rhomap::{Objective, Options};
+
+use super::choice;
 
 #[derive(clap::Args)]
 pub struct BalanceArgs {
@@ -10,12 +12,17 @@ pub struct BalanceArgs {
     /// Hold each host and NUMA node to its share of the tasks, where they would otherwise pack
     #[arg(long, help_heading = "Balance")]
     spread: bool,
+    /// What to minimise; time takes the imbalance that is quickest, up to --imbalance if that is given
+    #[arg(long, value_parser = choice::<Objective>(), default_value = "cost", help_heading = "Balance")]
+    objective: Objective,
 }
 
 impl BalanceArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.imbalance = self.imbalance.unwrap_or(options.imbalance);
+        options.max_imbalance = self.imbalance.unwrap_or(options.max_imbalance);
+        options.objective = self.objective;
         options.spread = self.spread;
         options
     }

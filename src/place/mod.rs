@@ -27,4 +27,5 @@ pub(crate) use exchange::{Heat, Move, Rules, exchange};
 pub(crate) use launcher_order::{block_order, cyclic_order};
 pub(crate) use packing::{Packing, Resource};
 pub(crate) use problem::Problem;
+pub(crate) use repair::SlotLoads;
 pub(crate) use solve::solve;

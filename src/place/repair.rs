@@ -9,7 +9,7 @@ use super::exchange::{Move, Rules};
 const CHOICES: usize = 12;
 
 /// The load on each slot, which keeps exchanges within the balance rule.
-pub(super) struct SlotLoads<'a> {
+pub(crate) struct SlotLoads<'a> {
     problem: &'a Problem<'a>,
     carried: Vec<f64>,
 }

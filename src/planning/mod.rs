@@ -1,6 +1,7 @@
 //! The calls that users make, built on the solver.
 
 mod plan;
+mod quickest;
 mod report;
 pub mod study;
 mod time;

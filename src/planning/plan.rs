@@ -2,9 +2,9 @@
 
 use tracing::info_span;
 
-use super::Report;
+use super::{Report, quickest};
 use crate::place::{self, Problem};
-use crate::{Error, Job, Machine, Options, Result, with_threads};
+use crate::{Error, Job, Machine, Objective, Options, Result, with_threads};
 
 /// Where each task runs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -48,13 +48,16 @@ pub struct Plan {
 pub fn plan(job: &Job, machine: &Machine, options: &Options) -> Result<Plan> {
     job.timing.check()?;
     with_threads(options.threads, || {
+        if options.objective == Objective::Time {
+            return quickest::score(job, machine, quickest::place(job, machine, options)?, options);
+        }
         let problem = Problem::new(&job.graph, machine, options)?;
         let placement = Placement::from(info_span!("place").in_scope(|| place::solve(&problem)));
         Ok(Plan { report: Report::new(job, &problem, &placement), placement })
     })
 }
 
-/// As [`plan`], without the report.
+/// The cheapest placement found, whatever the objective, without a report.
 pub(crate) fn place(job: &Job, machine: &Machine, options: &Options) -> Result<Placement> {
     Ok(place::solve(&Problem::new(&job.graph, machine, options)?).into())
 }
@@ -65,6 +68,9 @@ pub(crate) fn place(job: &Job, machine: &Machine, options: &Options) -> Result<P
 /// [`Error::Invalid`] unless the placement gives every task a slot of the machine.
 pub fn evaluate(job: &Job, machine: &Machine, placement: Placement, options: &Options) -> Result<Plan> {
     job.timing.check()?;
+    if options.objective == Objective::Time {
+        return quickest::score(job, machine, placement, options);
+    }
     let (tasks, slots) = (job.graph.task_count(), machine.slot_count());
     if placement.slots.len() != tasks {
         return Err(Error::invalid(format!(

@@ -6,7 +6,7 @@ use super::Placement;
 use crate::objective::routing::{Fabric, has_bandwidths};
 use crate::objective::step::step_seconds;
 use crate::objective::{Demand, Prediction};
-use crate::place::{Problem, block_order, cyclic_order};
+use crate::place::Problem;
 use crate::{Job, Machine, parallel};
 
 /// `None`, at no cost, on a machine without bandwidths.
@@ -19,11 +19,12 @@ pub(super) fn predict(job: &Job, problem: &Problem, placement: &Placement) -> Op
     }
     let _phase = info_span!("predict").entered();
     let (demand, fabric) = (Demand::new(&job.graph, &job.timing), Fabric::new(problem.machine));
-    let step = |slots: Vec<u32>| Some(step_seconds(&demand, &fabric, &slots)).filter(|seconds| seconds.is_finite());
-    let (prediction, (block_step_seconds, cyclic_step_seconds)) = parallel::join(
-        || Prediction::new(&demand, &fabric, &placement.slots),
-        || (step(block_order(problem)), step(cyclic_order(problem))),
-    );
+    let step = |order: usize| {
+        Some(step_seconds(&demand, &fabric, &problem.launcher_orders()[order].slots))
+            .filter(|seconds| seconds.is_finite())
+    };
+    let (prediction, (block_step_seconds, cyclic_step_seconds)) =
+        parallel::join(|| Prediction::new(&demand, &fabric, &placement.slots), || (step(0), step(1)));
     prediction.map(|prediction| Prediction { block_step_seconds, cyclic_step_seconds, ..prediction })
 }
 

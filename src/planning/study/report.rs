@@ -72,7 +72,7 @@ pub struct Outcome {
     pub seconds: Option<f64>,
     /// The share of all cores' time that is spent computing.
     pub utilisation: Option<f64>,
-    /// That of the job that takes longest.
+    /// Of the jobs' bottlenecks, the one that takes the most time.
     pub bottleneck: Option<Bottleneck>,
     /// Whether the jobs run, and meet the deadlines that there are.
     pub meets_deadline: bool,

@@ -1,7 +1,7 @@
 //! Times jobs on clusters, planning once for all clusters that look alike to the solver.
 //!
-//! A job is tried packed on as few hosts as it needs, and spread over the hosts of the fastest type, of the two fastest
-//! types and so on. The quickest counts.
+//! A job is tried packed on as few hosts as it needs, and spread over the hosts of the first switch, of the fastest
+//! type, of the two fastest types and so on. The quickest counts.
 
 use std::collections::HashMap;
 
@@ -12,8 +12,8 @@ use super::{JobTime, Outcome, Status, Study, StudyJob};
 use crate::objective::routing::Fabric;
 use crate::objective::step::{Compute, Step};
 use crate::objective::{Bottleneck, Demand};
-use crate::planning::plan::place;
-use crate::{Error, Job, Options, Placement, Result, parallel};
+use crate::planning::{plan, quickest};
+use crate::{Error, Job, Objective, Options, Placement, Result, parallel};
 
 /// Past this many placed tasks, the plans that are kept are dropped.
 const MAX_TASKS_KEPT: usize = 1 << 26;
@@ -52,6 +52,8 @@ struct Shape {
     spread: bool,
     torus: Option<Vec<u32>>,
     lost_router: Option<u32>,
+    /// The network option, if the plan minimises time.
+    network: Option<usize>,
 }
 
 impl<'a> Timer<'a> {
@@ -92,7 +94,7 @@ impl<'a> Timer<'a> {
 
     fn outcome(&self, jobs: Vec<JobTime>) -> Outcome {
         let seconds: f64 = jobs.iter().map(|job| job.seconds).sum();
-        let longest = jobs.iter().max_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let longest = jobs.iter().max_by(|a, b| a.held_back().total_cmp(&b.held_back()));
         Outcome {
             status: Status::Predicted,
             reason: None,
@@ -109,6 +111,14 @@ impl Outcome {
     pub(super) fn without_time(status: Status, reason: String) -> Self {
         let (reason, jobs) = (Some(reason), Vec::new());
         Self { status, reason, seconds: None, utilisation: None, bottleneck: None, meets_deadline: false, jobs }
+    }
+}
+
+impl JobTime {
+    /// The seconds that it owes to its bottleneck.
+    fn held_back(&self) -> f64 {
+        let computing = share(self.compute_seconds, self.step_seconds);
+        self.seconds * computing.max(1.0 - computing)
     }
 }
 
@@ -170,8 +180,11 @@ impl JobTimer<'_> {
             return (vec![trial(members.len(), false)], String::new());
         };
         let packed = trial(if any_core_will_do { last_needed + 1 } else { members.len() }, false);
-        let ends_a_type = |&hosts: &usize| members.get(hosts).is_none_or(|next| next.kind != members[hosts - 1].kind);
-        let spread = (last_needed + 2..=members.len()).filter(ends_a_type).map(|hosts| trial(hosts, true));
+        let first_leaf = members.partition_point(|member| member.attachment == members[0].attachment);
+        let ends_a_group = |&hosts: &usize| {
+            hosts == first_leaf || members.get(hosts).is_none_or(|next| next.kind != members[hosts - 1].kind)
+        };
+        let spread = (last_needed + 2..=members.len()).filter(ends_a_group).map(|hosts| trial(hosts, true));
         (std::iter::once(packed).chain(spread).collect(), String::new())
     }
 
@@ -188,11 +201,13 @@ impl JobTimer<'_> {
             spread,
             torus: self.study.networks[cluster.network].torus.clone(),
             lost_router: cluster.lost_router,
+            network: (self.options.objective == Objective::Time).then_some(cluster.network),
         }
     }
 
     /// Makes the plans that are not yet known.
     fn plan<'c>(&mut self, trials: impl Iterator<Item = Trial<'c>>) -> Result<()> {
+        let place = if self.options.objective == Objective::Time { quickest::place } else { plan::place };
         let shapes = trials.map(|trial| (self.shape(trial), trial));
         let new = shapes.filter(|(shape, _)| !self.plans.contains_key(shape)).unique_by(|(shape, _)| shape.clone());
         let plans = parallel::map(new, |(shape, Trial { cluster, hosts, spread })| {
