@@ -44,6 +44,8 @@ enum Format {
     ScalingCsv,
     /// Everything
     Json,
+    /// A page with the Pareto plot, the scaling curves and the tables
+    Html,
 }
 
 impl Args {
@@ -61,6 +63,7 @@ impl Args {
             Format::Csv => study::write_candidates_csv(&found)?,
             Format::LossesCsv => study::write_losses_csv(&found)?,
             Format::ScalingCsv => study::write_scaling_csv(&found)?,
+            Format::Html => report::html::study_page(&found).into_bytes(),
             Format::Json => study::write_json(&found)?,
         })?;
         if format != Format::Table || self.output.path().is_some() || !terminal::streams_are_one() {

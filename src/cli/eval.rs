@@ -11,9 +11,9 @@ use super::{BalanceArgs, MachineArgs, PlanOutput, TaskArgs};
 pub struct Args {
     #[command(flatten)]
     tasks: TaskArgs,
-    /// A map, a METIS partition, a Scotch mapping, a JSON or CSV plan, or an Open MPI rankfile
-    #[arg(long, value_name = "FILE")]
-    placement: PathBuf,
+    /// A map, a METIS partition, a Scotch mapping, a JSON or CSV plan, or an Open MPI rankfile; repeat it to compare
+    #[arg(long, value_name = "FILE", required = true)]
+    placement: Vec<PathBuf>,
     #[command(flatten)]
     output: PlanOutput,
     #[command(flatten)]
@@ -26,9 +26,17 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let machine = self.machine.load()?;
         let job = self.tasks.load()?;
-        let placement = formats::placement::read(&self.placement, &job.graph, &machine)?;
-        let plan = rhomap::evaluate(&job, &machine, placement, &self.balance.options())?;
-        self.output.emit(&job, &machine, &plan)?;
+        let options = self.balance.options();
+        let score = |path: &PathBuf| {
+            rhomap::evaluate(&job, &machine, formats::placement::read(path, &job.graph, &machine)?, &options)
+        };
+        let plans: Vec<_> = self.placement.iter().map(score).collect::<Result<_>>()?;
+        let names: Vec<_> = self.placement.iter().map(|path| path.to_string_lossy()).collect();
+        let named: Vec<_> = names.iter().map(AsRef::as_ref).zip(&plans).collect();
+        match &plans[..] {
+            [plan] => self.output.emit(&job, &machine, plan, &options)?,
+            _ => self.output.compare(&job, &machine, &named, &options)?,
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

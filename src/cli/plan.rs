@@ -22,8 +22,9 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let machine = self.machine.load()?;
         let job = self.tasks.load()?;
-        let plan = rhomap::plan(&job, &machine, &self.solver.options())?;
-        self.output.emit(&job, &machine, &plan)?;
+        let options = self.solver.options();
+        let plan = rhomap::plan(&job, &machine, &options)?;
+        self.output.emit(&job, &machine, &plan, &options)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use rhomap::formats::launcher::Launcher;
 use rhomap::formats::plan::StoredPlan;
-use rhomap::{Job, Machine, Plan, Result, formats, report};
+use rhomap::{Error, Job, Machine, Options, Plan, Result, formats, report};
 use tracing::info_span;
 
 use super::launcher_output::{self, SharingArgs};
@@ -38,6 +38,8 @@ enum Format {
     Json,
     /// A row for each task
     Csv,
+    /// A page with pictures of the machine, the traffic and the links
+    Html,
     /// A rankfile for Open MPI 4 and 5
     #[value(aliases = ["openmpi", "openmpi4", "openmpi5"])]
     Rankfile,
@@ -56,7 +58,7 @@ enum Format {
 }
 
 impl PlanOutput {
-    pub fn emit(&self, job: &Job, machine: &Machine, plan: &Plan) -> Result<()> {
+    pub fn emit(&self, job: &Job, machine: &Machine, plan: &Plan, options: &Options) -> Result<()> {
         let phase = info_span!("write").entered();
         let format = self.format();
         let mut commands = String::new();
@@ -73,6 +75,7 @@ impl PlanOutput {
             Format::SimgridHosts => formats::simgrid::write_hosts(machine, &plan.placement)?,
             Format::Json => formats::plan::write_json(&job.graph, machine, plan)?,
             Format::Csv => formats::plan::write_csv(&job.graph, machine, &plan.placement),
+            Format::Html => report::html::plan_page(job, machine, plan, options)?.into_bytes(),
             Format::Rankfile => for_launchers(&[Launcher::OpenMpi4, Launcher::OpenMpi5])?,
             Format::Hydra => for_launchers(&[Launcher::Hydra])?,
             Format::Slurm => for_launchers(&[Launcher::Slurm])?,
@@ -87,6 +90,20 @@ impl PlanOutput {
             terminal::say(&(report::summary(job, machine, plan) + &commands));
         }
         Ok(())
+    }
+
+    /// Several placements side by side, as a table or a page.
+    pub fn compare(&self, job: &Job, machine: &Machine, plans: &[(&str, &Plan)], options: &Options) -> Result<()> {
+        let table = report::comparison(plans);
+        match self.format() {
+            Format::Table => self.output.write(table.into_bytes()),
+            Format::Html => {
+                self.output.write(report::html::comparison_page(job, machine, plans, options)?.into_bytes())?;
+                terminal::say(&table);
+                Ok(())
+            }
+            _ => Err(Error::invalid("several placements can only be written as --format table or html")),
+        }
     }
 
     fn format(&self) -> Format {

@@ -7,5 +7,6 @@ pub mod study;
 mod time;
 
 pub use plan::{Placement, Plan, evaluate, plan};
+pub(crate) use report::launcher_orders;
 pub use report::{Baseline, Report};
 pub use study::capacity;

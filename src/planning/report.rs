@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use tracing::info_span;
 
 use super::Placement;
-use crate::Job;
 use crate::limits::Balance;
 use crate::objective::{self, LevelCost, Prediction};
 use crate::place::Problem;
+use crate::{Job, Machine, Options, Result};
 
 /// What a placement costs, and how it compares.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,4 +57,10 @@ impl Report {
             time: super::time::predict(job, problem, placement),
         }
     }
+}
+
+/// The placements behind [`Report::block`] and [`Report::cyclic`].
+pub(crate) fn launcher_orders(job: &Job, machine: &Machine, options: &Options) -> Result<[Placement; 2]> {
+    let problem = Problem::new(&job.graph, machine, options)?;
+    Ok(problem.launcher_orders().each_ref().map(|order| order.slots.clone().into()))
 }

@@ -1,5 +1,7 @@
 //! Plans as people read them.
 
+mod comparison;
+pub mod html;
 mod machine;
 mod study;
 mod summary;
@@ -7,6 +9,7 @@ mod table;
 pub mod text;
 mod time;
 
+pub use comparison::comparison;
 pub use machine::machine;
 pub use study::{study_summary, study_table};
 pub use summary::summary;

@@ -10,16 +10,36 @@ use crate::planning::study::{Candidate, Loss, Outcome, ScalingCurve, Status, Stu
 /// Past this, only the Pareto front is listed.
 const MAX_ROWS: usize = 500;
 
+/// A table, for a terminal or a page.
+pub(super) struct Rows {
+    pub header: &'static [&'static str],
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Rows {
+    fn new<const N: usize>(header: &'static [&'static str; N], rows: impl Iterator<Item = [String; N]>) -> Self {
+        Self { header, rows: rows.map(Vec::from).collect() }
+    }
+
+    fn text(&self) -> String {
+        columns(self.header, &self.rows)
+    }
+}
+
 /// Every candidate, the losses, the scaling curves and the [`study_summary`].
 pub fn study_table(report: &StudyReport) -> String {
-    let mut text = candidates(report);
+    let (shown, hidden) = candidates(report);
+    let mut text = shown.text();
+    if hidden > 0 {
+        text += &format!("{} are left out; --format csv lists them all.\n", counted(hidden, "row"));
+    }
     if let Some(examined) = report.examined.filter(|_| !report.losses.is_empty()) {
         let name = printable(&report.candidates[examined].name);
-        text += &format!("\nLosing one part of {name}\n{}", losses(&report.losses));
+        text += &format!("\nLosing one part of {name}\n{}", losses(&report.losses).text());
     }
     for curve in &report.scaling {
         let [job, node, network] = [&curve.job, &curve.node, &curve.network].map(|name| printable(name));
-        text += &format!("\nScaling of {job} on {node}, {network}\n{}", scaling(curve));
+        text += &format!("\nScaling of {job} on {node}, {network}\n{}", scaling(curve).text());
     }
     text + "\n" + &study_summary(report)
 }
@@ -54,7 +74,8 @@ pub fn study_summary(report: &StudyReport) -> String {
     lines.iter().map(|line| printable(line) + "\n").collect()
 }
 
-fn candidates(report: &StudyReport) -> String {
+/// The rows that are shown, and the number left out.
+pub(super) fn candidates(report: &StudyReport) -> (Rows, usize) {
     let is_long = report.candidates.len() > MAX_ROWS;
     let is_shown = |&(index, candidate): &(usize, &Candidate)| {
         !is_long || candidate.pareto || report.cheapest == Some(index) || report.pareto.is_empty() && index < MAX_ROWS
@@ -69,15 +90,12 @@ fn candidates(report: &StudyReport) -> String {
         let [cores, price, power] = [*cores as f64, *price, power / 1e3].map(amount);
         [name.clone(), cores, price, power, time(outcome), percent(outcome.utilisation), mark.into(), remark(outcome)]
     });
-    let table = columns(["candidate", "cores", "price", "kW", "time", "utilisation", "Pareto", "bottleneck"], rows);
-    match report.candidates.len() - shown.len() {
-        0 => table,
-        hidden => table + &format!("{} are left out; --format csv lists them all.\n", counted(hidden, "row")),
-    }
+    let table = Rows::new(&["candidate", "cores", "price", "kW", "time", "utilisation", "Pareto", "bottleneck"], rows);
+    (table, report.candidates.len() - shown.len())
 }
 
 /// Neighbours whose loss has the same effect share a row.
-fn losses(losses: &[Loss]) -> String {
+pub(super) fn losses(losses: &[Loss]) -> Rows {
     let alike = |a: &Loss, b: &Loss| (a.kind, a.slowdown, &a.outcome.reason) == (b.kind, b.slowdown, &b.outcome.reason);
     let rows = losses.chunk_by(alike).map(|group| {
         let Loss { kind, slowdown, outcome, .. } = &group[0];
@@ -85,10 +103,10 @@ fn losses(losses: &[Loss]) -> String {
         let in_time = if outcome.meets_deadline { "yes" } else { "no" };
         [format!("{kind} {names}"), time(outcome), ratio(*slowdown), in_time.into(), remark(outcome)]
     });
-    columns(["any one of", "time", "slowdown", "in time", "bottleneck"], rows)
+    Rows::new(&["any one of", "time", "slowdown", "in time", "bottleneck"], rows)
 }
 
-fn scaling(curve: &ScalingCurve) -> String {
+pub(super) fn scaling(curve: &ScalingCurve) -> Rows {
     let rows = curve.points.iter().map(|point| {
         let [ranks, hosts, price] = [point.ranks as f64, point.hosts.into(), point.price].map(amount);
         [
@@ -101,7 +119,7 @@ fn scaling(curve: &ScalingCurve) -> String {
             remark(&point.outcome),
         ]
     });
-    columns(["ranks", "hosts", "price", "time", "speedup", "efficiency", "bottleneck"], rows)
+    Rows::new(&["ranks", "hosts", "price", "time", "speedup", "efficiency", "bottleneck"], rows)
 }
 
 fn time(outcome: &Outcome) -> String {

@@ -27,7 +27,7 @@ pub fn columns(
 }
 
 /// Whether a cell is a number, with or without a unit, or stands for a missing one.
-fn is_figure(cell: &str) -> bool {
+pub(super) fn is_figure(cell: &str) -> bool {
     let number = cell.split(' ').next().unwrap_or_default().trim_end_matches(['%', 'x']);
     matches!(number, "" | "-" | "...") || number.replace(',', "").parse::<f64>().is_ok()
 }

@@ -5,10 +5,16 @@ use crate::objective::{LinkKind, Prediction};
 
 /// A time for people: `1.5 us`, `20 ms`, `12 min` or `2.5 h`.
 pub fn duration(seconds: f64) -> String {
+    let (size, unit) = unit_for(seconds);
+    format!("{} {unit}", amount(seconds / size))
+}
+
+/// The unit that suits a time, as its seconds and its name.
+pub(super) fn unit_for(seconds: f64) -> (f64, &'static str) {
     const UNITS: [(f64, f64, &str); 5] =
         [(7200.0, 3600.0, "h"), (120.0, 60.0, "min"), (1.0, 1.0, "s"), (1e-3, 1e-3, "ms"), (1e-9, 1e-6, "us")];
     let (_, size, unit) = UNITS.into_iter().find(|unit| seconds >= unit.0).unwrap_or((0.0, 1.0, "s"));
-    format!("{} {unit}", amount(seconds / size))
+    (size, unit)
 }
 
 /// The summary's `(label, text)` lines.
