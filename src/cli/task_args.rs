@@ -16,8 +16,8 @@ pub struct TaskArgs {
     tasks: Option<PathBuf>,
     /// Built-in traffic in place of TASKS
     ///
-    /// stencil:XxY[xZ][,periodic][,corners], ring:N, rowcol:RxC, alltoall:N or star:N, each with an optional
-    /// ,bytes=B for the size of one message.
+    /// stencil:XxY[xZ][,periodic][,corners], ring:N, rowcol:RxC, alltoall:N, allreduce:N or star:N, each with an
+    /// optional ,bytes=B for the size of one message.
     #[arg(long, conflicts_with_all = ["tasks", "tasks_format"], help_heading = "Tasks")]
     pattern: Option<Pattern>,
     /// The format of TASKS [default: by its extension, or else its content]

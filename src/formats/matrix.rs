@@ -51,7 +51,7 @@ impl Matrix {
 
         if size + 1 == width && (header.is_some() || top.as_number(0).is_none()) {
             let columns = header.map_or(&labels[..], |header| &header[1..]);
-            if let Some(row) = (0..size).find(|&row| columns[row] != labels[row]) {
+            if let Some(row) = (0..size).find(|&row| columns[row].to_lowercase() != labels[row].to_lowercase()) {
                 let (label, column) = (quoted(&labels[row]), quoted(&columns[row]));
                 return Err(source.error_at(offsets[row], format!("this row is {label}, but its column is {column}")));
             }

@@ -13,7 +13,7 @@ const MAX_AXES: usize = 4;
 /// 6 GiB of flows.
 const MAX_MESSAGES: usize = 1 << 28;
 const RANKS_PER_PIECE: usize = 1 << 12;
-const USAGE: &str = "stencil:XxY[xZ][,periodic][,corners], ring:N, rowcol:RxC, alltoall:N or star:N, \
+const USAGE: &str = "stencil:XxY[xZ][,periodic][,corners], ring:N, rowcol:RxC, alltoall:N, allreduce:N or star:N, \
                      each with an optional ,bytes=B";
 
 /// One step of a common code, in which each rank sends one message to each of its partners.
@@ -45,6 +45,9 @@ enum Kind {
     RowCol,
     #[strum(to_string = "alltoall", serialize = "all-to-all")]
     AllToAll,
+    /// By recursive doubling.
+    #[strum(to_string = "allreduce", serialize = "all-reduce")]
+    AllReduce,
     Star,
 }
 
@@ -98,9 +101,14 @@ impl Pattern {
                 (1..=if self.corners { axes } else { 1 }).map(across).collect()
             }
             Kind::Ring | Kind::Star => vec![self.bytes[0] * part],
+            Kind::AllReduce => self.bytes.clone(),
             Kind::RowCol | Kind::AllToAll => vec![self.bytes[0] * part.powf(1.0 + 1.0 / axes as f64)],
         };
         Self { bytes, ..grid }.checked()
+    }
+
+    fn rounds(&self) -> u32 {
+        self.task_count().next_power_of_two().ilog2()
     }
 
     fn size_across(&self, axes_moved: usize) -> f64 {
@@ -147,6 +155,10 @@ impl Pattern {
                     others.for_each(|along| send(rank - own * stride + along * stride, self.bytes[0]));
                 }
             }
+            Kind::AllReduce => {
+                let partners = (0..self.rounds()).map(|round| rank ^ (1 << round));
+                partners.filter(|&partner| partner < self.dims[0]).for_each(|partner| send(partner, self.bytes[0]));
+            }
             Kind::Star if rank == 0 => (1..self.dims[0]).for_each(|worker| send(worker, self.bytes[0])),
             Kind::Star => send(0, self.bytes[0]),
         }
@@ -156,7 +168,7 @@ impl Pattern {
         let axes = match self.kind {
             Kind::Stencil => 1..=MAX_AXES,
             Kind::RowCol => 2..=MAX_AXES,
-            Kind::Ring | Kind::AllToAll | Kind::Star => 1..=1,
+            Kind::Ring | Kind::AllToAll | Kind::AllReduce | Kind::Star => 1..=1,
         };
         let has_stencil_options = self.corners || self.bytes.len() > 1 || self.periodic && self.kind != Kind::Ring;
         if !axes.contains(&self.dims.len()) || has_stencil_options && self.kind != Kind::Stencil {
@@ -166,6 +178,7 @@ impl Pattern {
         self.bytes.iter().try_for_each(|&bytes| check_amount(bytes, || "a message's size".into()))?;
         let partners = match self.kind {
             Kind::Stencil | Kind::Ring | Kind::Star => self.steps().len(),
+            Kind::AllReduce => self.rounds() as usize,
             Kind::RowCol | Kind::AllToAll => self.dims.iter().map(|dim| dim - 1).sum(),
         };
         match self.task_count() * partners {

@@ -56,7 +56,9 @@ fn doubtful_rows_are_refused() {
         ("0,1,lots\n", ":2: column 3: \"lots\" is not a number"),
         ("0,1,\"1,234\"\n", "could be 1234 or 1.234"),
         ("0,1,5\n1,2x,5\n", ":3: \"2x\" mixes ranks with names"),
-        ("O,1,5\n1,2,5\n", ":2: \"1\" mixes ranks with names"),
+        ("O,1,5\n1,2,5\n", ":2: \"O\" mixes ranks with names"),
+        ("a,b,5\nb,2,5\n", ":3: \"2\" mixes ranks with names"),
+        ("0,1,5\n#N/A,2,5\n", ":3: \"#N/A\" mixes ranks with names"),
         ("0,-1,5\n", ":2: column 2: \"-1\" is not a whole number"),
         ("0,999999999999,5\n", ":2: rank 999999999999 is past the limit"),
         ("a,b,5\nTotal,,5\n", ":3: column 2: a task is missing"),
@@ -65,6 +67,7 @@ fn doubtful_rows_are_refused() {
     ] {
         refused("t.csv", &format!("source,target,bytes\n{rows}"), expected);
     }
+    refused("t.csv", "source,bytes\n0,1200\n", "needs a source and a target");
     refused("t.csv", "0,1,x\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");
     refused("t.csv", "0,1\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");
     refused("t.csv", "source,target,bytes sent,bytes received\n0,1,5,5\n", "could be the bytes");

@@ -29,6 +29,8 @@ fn loads_must_fit_the_job() {
     for (traffic, loads, expected) in [
         ("0,2,5\n", "1\n2\n", "loads.csv: 2 loads were given for 3 tasks"),
         ("2 1\n2\n1\n", "1\n2\n3\n", "3 loads were given for 2 tasks"),
+        ("0,1,5\n", "rank\n0\n1\n", "expected one load a line"),
+        ("0,1,5\n", "rank,load\n0,\n1,\n", "loads.csv:2: column 2: a number is missing"),
         ("0,1,5\n", "1\n-2\n", "loads.csv:2: column 1 is -2.0"),
         ("0,1,5\n", "0,1\n0,2\n", "loads.csv:2: task \"0\" already has a load"),
         ("0,1,5\n", "1,1\n2,2\n", "task \"0\" has no load"),

@@ -37,6 +37,7 @@ fn the_other_patterns_have_their_partners() {
         ("ring:1", 0, &[]),
         ("rowcol:3x4", 6, &[2, 4, 5, 7, 10]),
         ("ALLTOALL:4", 2, &[0, 1, 3]),
+        ("allreduce:7", 5, &[1, 4]),
         ("star:4", 0, &[1, 2, 3]),
         ("star:4", 2, &[0]),
     ] {

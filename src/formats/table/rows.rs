@@ -115,7 +115,7 @@ impl<'a> Row<'a> {
         let is_blank = |byte: u8| matches!(byte, b' ' | b'\r') || byte == b'\t' && separator != b'\t';
         let start = find(*at, &|byte| !is_blank(byte));
         let end = match bytes.get(start) {
-            Some(b'#' | b'%') if self.cells.is_empty() => {
+            Some(b'#' | b'%') if self.cells.is_empty() && !is_spreadsheet_error(&bytes[start..]) => {
                 *at = bytes.len().min(find(start, &|byte| byte == b'\n') + 1);
                 return Ok(true);
             }
@@ -231,4 +231,11 @@ fn closing_quote(bytes: &[u8], start: usize) -> Option<usize> {
         end += memchr::memchr(b'"', &bytes[end + 1..])? + 2;
     }
     Some(end)
+}
+
+/// Taken for a comment, such a cell would hide its whole row.
+fn is_spreadsheet_error(rest: &[u8]) -> bool {
+    ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"]
+        .iter()
+        .any(|name| rest.starts_with(name.as_bytes()))
 }

@@ -87,6 +87,9 @@ impl Columns {
             ))),
             ref found => Ok(found.first().copied()),
         };
+        if named.is_none() && header[..2].iter().any(|name| BYTES.contains(&&*plain_name(name))) {
+            return Err(source.error("the header needs a source and a target column"));
+        }
         let mut taken = ends.to_vec();
         let mut bytes = only(BYTES, &taken)?;
         taken.extend(bytes);

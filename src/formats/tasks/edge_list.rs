@@ -25,11 +25,14 @@ pub(super) fn read(source: &Source, table: &Table, all_names: bool, weight: Opti
     if !first.advance()? {
         return Err(source.error("there is no traffic below the header"));
     }
-    if !all_names && first.as_number(reader.columns.ends[0]).is_some() {
+    if !all_names && reader.columns.ends.iter().any(|&end| first.as_number(end).is_some_and(f64::is_finite)) {
         let Flows { list, tasks } = flows::read(table.rows(), |row| reader.flow(row, |column| rank(row, column)))?;
         return TaskGraph::from_flows(tasks, list, measure);
     }
     let (names, list) = reader.named_flows()?;
+    if let Some([a, b]) = lookalikes(&names) {
+        tracing::warn!("{}: {} and {} look alike, but are two tasks", source.name(), quoted(a), quoted(b));
+    }
     TaskGraph::from_flows(names.len(), list, measure)?.with_names(names)
 }
 
@@ -110,6 +113,15 @@ impl<'a> Names<'a> {
         self.in_order.push(name);
         Ok(self.in_order.len() as u32 - 1)
     }
+}
+
+/// Two names that differ only in letter case or spacing.
+fn lookalikes(names: &[String]) -> Option<[&String; 2]> {
+    if names.iter().all(|name| name.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())) {
+        return None;
+    }
+    let mut seen = HashMap::with_capacity(names.len());
+    names.iter().find_map(|name| Some([seen.insert(name.to_lowercase().replace(char::is_whitespace, ""), name)?, name]))
 }
 
 #[inline]

@@ -16,7 +16,7 @@ pub(super) fn apply(graph: TaskGraph, source: &Source, may_grow: bool) -> Result
     let table = Table::expecting(source, |cells| cells.iter().any(|cell| LOAD.contains(&&*plain_name(cell))))?;
     let (width, mut row) = (table.width(), table.rows().before_first());
     let is_one_row = table.header().is_none() && row.advance()? && !row.advance()? && graph.task_count() > 1;
-    if width == 1 || is_one_row {
+    if width == 1 && table.column(TASK).is_none() || is_one_row {
         let mut loads = Vec::with_capacity(graph.task_count());
         table.for_each_row(|row| (0..row.len()).try_for_each(|cell| row.amount(cell).map(|load| loads.push(load))))?;
         return in_order(graph, loads, may_grow).map_err(|error| source.error(error));
