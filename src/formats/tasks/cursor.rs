@@ -90,6 +90,14 @@ impl<'a> Cursor<'a> {
     /// The line's next number, as traffic or a load.
     #[inline(always)]
     pub fn amount(&mut self, what: &'static str) -> Result<f64> {
+        // Weights often have one digit. The processor guesses this branch, and need not wait to find the next word.
+        if let Some(&[digit @ b'0'..=b'9', next @ (b' ' | b'\n')]) = self.bytes.get(self.at..self.at + 2) {
+            self.at += 1;
+            if next == b' ' {
+                self.at += 1;
+            }
+            return Ok(f64::from(digit - b'0'));
+        }
         if let Some(number) = self.digits() {
             return Ok(number as i64 as f64);
         }
