@@ -1,6 +1,7 @@
 //! The traffic of common parallel codes, for users who have no trace.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use itertools::Itertools;
@@ -12,7 +13,7 @@ use crate::{Error, Result, parallel};
 const MAX_AXES: usize = 4;
 /// 6 GiB of flows.
 const MAX_MESSAGES: usize = 1 << 28;
-const RANKS_PER_PIECE: usize = 1 << 12;
+const RANKS_PER_PIECE: usize = 256;
 const USAGE: &str = "stencil:XxY[xZ][,periodic][,corners], ring:N, rowcol:RxC, alltoall:N, allreduce:N or star:N, \
                      each with an optional ,bytes=B";
 
@@ -67,20 +68,32 @@ impl Pattern {
         let ranges = (0..tasks).step_by(RANKS_PER_PIECE).map(|start| start..tasks.min(start + RANKS_PER_PIECE));
         let counts = parallel::map(ranges.clone(), |ranks| {
             let mut count = 0;
-            ranks.for_each(|rank| self.for_each_partner(rank, &steps, |_, _| count += 1));
+            self.for_each_sender(ranks, &steps, |sent| count += sent.len());
             count
         });
-        let mut flows = parallel::filled(counts.iter().sum(), Flow { source: 0, target: 0, bytes: 0.0, messages: 1.0 });
-        parallel::map(ranges.zip(parallel::split(&mut flows, counts)), |(ranks, flows)| {
-            let mut next = 0;
-            for rank in ranks {
-                self.for_each_partner(rank, &steps, |partner, bytes| {
-                    flows[next] = Flow { source: rank as u32, target: partner as u32, bytes, messages: 1.0 };
-                    next += 1;
-                });
-            }
+        let mut flows = parallel::filled(counts.iter().sum(), Flow::NONE);
+        parallel::map(ranges.zip(parallel::split(&mut flows, counts)), |(ranks, stretch)| {
+            let mut places = stretch.iter_mut();
+            self.for_each_sender(ranks, &steps, |sent| {
+                sent.iter().zip(&mut places).for_each(|(flow, place)| *place = *flow)
+            });
         });
-        TaskGraph::from_flows(tasks, flows, measure)
+        Ok(TaskGraph::from_mirrored_flows(tasks, flows, measure))
+    }
+
+    /// Visits each rank's flows, one for each partner in ascending order.
+    fn for_each_sender(&self, ranks: Range<usize>, steps: &[(Vec<isize>, f64)], mut visit: impl FnMut(&[Flow])) {
+        let mut sent = Vec::new();
+        for rank in ranks {
+            sent.clear();
+            self.for_each_partner(rank, steps, |partner, bytes| {
+                sent.push(Flow { source: rank as u32, target: partner as u32, bytes, messages: 1.0 });
+            });
+            sent.sort_by_key(|flow| flow.target);
+            // Along a periodic axis of two ranks, both steps reach the same partner.
+            Flow::merge_repeats(&mut sent);
+            visit(&sent);
+        }
     }
 
     /// The same code on `ranks` ranks with messages of the same size, on a grid of nearly the same proportions.

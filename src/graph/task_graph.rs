@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use itertools::izip;
+
 use super::{Flow, Measure, assemble};
 use crate::{Error, Result, parallel};
 
@@ -12,7 +14,8 @@ pub const MAX_TASKS: usize = 1 << 26;
 pub const MAX_PAIRS: usize = 1 << 30;
 /// Leaves room for sums and products to stay finite.
 const MAX_AMOUNT: f64 = 1e100;
-const FLOWS_PER_CHECK: usize = 1 << 16;
+/// The items that one thread takes at a time.
+const PIECE: usize = 1 << 16;
 
 /// Tasks with loads, and the total traffic of each pair.
 ///
@@ -37,7 +40,7 @@ impl TaskGraph {
 
     /// From directed traffic, which is kept. The two directions of a pair add up.
     pub fn from_flows(tasks: usize, mut flows: Vec<Flow>, measure: Measure) -> Result<Self> {
-        let has_loops = parallel::map(flows.chunks(FLOWS_PER_CHECK), |flows| {
+        let has_loops = parallel::map(flows.chunks(PIECE), |flows| {
             flows.iter().try_fold(false, |has_loop, flow| {
                 for amount in [flow.bytes, flow.messages] {
                     check_amount(amount, || format!("the traffic from task {} to {}", flow.source, flow.target))?;
@@ -51,6 +54,26 @@ impl TaskGraph {
             flows.retain(|flow| flow.source != flow.target);
         }
         Ok(Self { flows: Some(flows), measure, ..graph })
+    }
+
+    /// From checked flows in the order of their ends, each of which has an equal one coming back.
+    pub(super) fn from_mirrored_flows(tasks: usize, flows: Vec<Flow>, measure: Measure) -> Self {
+        let (mut starts, mut neighbours, mut weights) =
+            (vec![0; tasks + 1], vec![0; flows.len()], vec![0.0; flows.len()]);
+        let pieces = izip!(flows.chunks(PIECE), neighbours.chunks_mut(PIECE), weights.chunks_mut(PIECE));
+        parallel::map(pieces, |(flows, neighbours, weights)| {
+            for (flow, neighbour, weight) in izip!(flows, neighbours, weights) {
+                (*neighbour, *weight) = (flow.target, 2.0 * flow.weight(measure));
+            }
+        });
+        parallel::map(starts.chunks_mut(PIECE).zip((0u32..).step_by(PIECE)), |(starts, first)| {
+            let mut at = flows.partition_point(|flow| flow.source < first);
+            for (start, task) in starts.iter_mut().zip(first..) {
+                *start = at as u32;
+                at += flows[at..].iter().take_while(|flow| flow.source == task).count();
+            }
+        });
+        Self { flows: Some(flows), measure, ..Self::from_checked_rows(starts, neighbours, weights) }
     }
 
     /// From a list whose items `pair` turns into `(task, task, traffic)`.

@@ -29,6 +29,20 @@ pub enum Measure {
 }
 
 impl Flow {
+    /// Fills a list until threads write their own parts of it.
+    pub(crate) const NONE: Self = Self { source: 0, target: 0, bytes: 0.0, messages: 0.0 };
+
+    /// Adds up consecutive flows that have the same ends.
+    pub(crate) fn merge_repeats(flows: &mut Vec<Self>) {
+        flows.dedup_by(|next, kept| {
+            let repeats = (next.source, next.target) == (kept.source, kept.target);
+            if repeats {
+                (kept.bytes, kept.messages) = (kept.bytes + next.bytes, kept.messages + next.messages);
+            }
+            repeats
+        });
+    }
+
     /// The bytes or the messages.
     pub fn weight(&self, measure: Measure) -> f64 {
         match measure {

@@ -176,5 +176,12 @@ fn large_files_are_read_exactly_on_any_number_of_threads() {
     for (threads, (name, content)) in [1, 3].into_iter().cartesian_product([("g.graph", &metis), ("g.csv", &csv)]) {
         assert!(with_threads(threads, || Ok(pairs(name, content))).unwrap() == expected, "{name} on {threads}");
     }
+    let named =
+        csv.lines().filter(|row| !row.is_empty()).map(|row| format!("t{}", row.replacen(',', ",t", 1))).collect_vec();
+    let graph = with_threads(3, || read("g.csv", named.join("\n"))).unwrap();
+    assert!(graph.names().unwrap().iter().eq(named.iter().flat_map(|row| row.split(',').take(2)).unique()));
+    let rank = |task: u32| graph.name(task as usize)[1..].parse::<u32>().unwrap();
+    let by_rank = graph.pairs().map(|(a, b, weight)| ((rank(a).min(rank(b)), rank(a).max(rank(b))), weight));
+    assert!(by_rank.collect::<BTreeMap<_, _>>() == sums);
     refused("g.csv", &format!("{csv}1,2,x\n"), &format!("g.csv:{}:", csv.lines().count() + 1));
 }

@@ -46,7 +46,7 @@ impl Sample {
     }
 
     /// How many rows the separator splits. Blanks also lie inside names, so they count only where the rows agree.
-    fn score(&self) -> usize {
+    fn score(&self, source: &Source) -> usize {
         let holds_numbers = |cell: &str| {
             let mut parts = cell.split_ascii_whitespace();
             parts.clone().count() > 1 && parts.all(is_number) && !is_number(cell)
@@ -55,7 +55,9 @@ impl Sample {
             BLANKS => cells.len() == self.width && self.width > 1,
             _ => cells.len() > 1 && self.width > 1 && !holds_numbers(&cells[0]),
         };
-        self.rows.iter().filter(|(_, cells)| splits(cells)).count()
+        let ends_row =
+            |range: &Range<usize>| source.bytes()[range.clone()].trim_ascii_end().ends_with(&[self.separator]);
+        self.rows.iter().filter(|(range, cells)| splits(cells) || ends_row(range)).count()
     }
 
     /// The columns in which most rows hold a number, the first row aside.
@@ -72,7 +74,10 @@ pub(super) fn detect<'a>(source: &'a Source, is_header: impl Fn(&[String]) -> bo
     let mut rows = Rows::between_blanks(source, 0)?;
     let samples = SEPARATORS.into_iter().rev().map(|separator| Sample::new(&rows, separator));
     // Of equals, `max_by_key` keeps the last. A single column is split by nothing.
-    let sample = samples.max_by_key(|sample| (sample.score(), sample.score() == 0 && sample.separator == b'\t'));
+    let sample = samples.max_by_key(|sample| match sample.score(source) {
+        0 => (0, sample.separator == b'\t'),
+        score => (score, false),
+    });
     let Some(sample) = sample.filter(|sample| !sample.rows.is_empty()) else {
         rows.for_each(|_| Ok(()))?;
         return Err(source.error("there are no rows"));

@@ -146,10 +146,10 @@ impl<'a> Row<'a> {
         Rows { range: self.range.end..self.rows.range.end, ..self.rows.clone() }
     }
 
-    /// Whether a cell is just digits, which is the quickest thing to ask of it.
-    #[inline]
-    pub fn is_plain_whole(&self, column: usize) -> bool {
-        self.cells.get(column).is_some_and(|cell| cell.whole != NOT_WHOLE)
+    /// A cell's value if it is just digits, which is the quickest thing to ask of it.
+    #[inline(always)]
+    pub fn digits(&self, column: usize) -> Option<u64> {
+        self.cells.get(column).map(|cell| cell.whole).filter(|&whole| whole != NOT_WHOLE)
     }
 
     /// Refuses more than `width` cells.
@@ -179,10 +179,10 @@ impl<'a> Row<'a> {
     /// A cell's value, which may be negative, infinite or NaN.
     #[inline]
     pub fn number(&self, column: usize) -> Result<f64> {
-        match self.cells.get(column) {
-            Some(cell) if cell.whole != NOT_WHOLE => Ok(cell.whole as i64 as f64),
-            _ => self.any_number(column).map_err(|problem| self.error(format!("column {}: {problem}", column + 1))),
+        if let Some(whole) = self.digits(column) {
+            return Ok(whole as i64 as f64);
         }
+        self.any_number(column).map_err(|problem| self.error(format!("column {}: {problem}", column + 1)))
     }
 
     /// A cell's value, if it is a number.
@@ -195,26 +195,28 @@ impl<'a> Row<'a> {
     }
 
     /// A cell as traffic, a load or a distance: finite and not negative.
-    #[inline]
+    #[inline(always)]
     pub fn amount(&self, column: usize) -> Result<f64> {
+        self.digits(column).map_or_else(|| self.any_amount(column), |whole| Ok(whole as i64 as f64))
+    }
+
+    fn any_amount(&self, column: usize) -> Result<f64> {
         let amount = self.number(column)?;
         check_amount(amount, || format!("column {}", column + 1)).map_err(|error| self.error(error))?;
         Ok(amount)
     }
 
     /// A cell as a count or an index.
-    #[inline]
+    #[inline(always)]
     pub fn whole(&self, column: usize) -> Result<usize> {
-        match self.cells.get(column) {
-            Some(cell) if cell.whole != NOT_WHOLE => Ok(cell.whole as usize),
-            _ => numbers::whole(self.number(column)?).ok_or_else(|| {
-                self.error(format!(
-                    "column {}: {} is not a whole number from 0 up",
-                    column + 1,
-                    quoted(&*self.text(column))
-                ))
-            }),
-        }
+        self.digits(column).map_or_else(|| self.any_whole(column), |whole| Ok(whole as usize))
+    }
+
+    fn any_whole(&self, column: usize) -> Result<usize> {
+        numbers::whole(self.number(column)?).ok_or_else(|| {
+            let cell = quoted(&*self.text(column));
+            self.error(format!("column {}: {cell} is not a whole number from 0 up", column + 1))
+        })
     }
 
     /// An error on this row's line.

@@ -12,14 +12,10 @@ const WIDEST_EDGE_LIST: usize = 4;
 pub(super) fn graph(matrix: Matrix) -> Result<TaskGraph> {
     let Matrix { size, values, names } = matrix;
     let rows = || (0u32..).zip(values.chunks(size.max(1)));
-    let flows_of = |(source, row): (u32, &[f64])| {
-        let sent = (0..).zip(row.to_vec()).filter(move |&(target, bytes)| bytes > 0.0 && target != source);
-        sent.map(move |(target, bytes)| Flow { source, target, bytes, messages: 0.0 })
-    };
-    let counts = parallel::map(rows(), |row| flows_of(row).count());
-    let mut flows = parallel::filled(counts.iter().sum(), Flow { source: 0, target: 0, bytes: 0.0, messages: 0.0 });
-    parallel::map(rows().zip(parallel::split(&mut flows, counts)), |(row, places)| {
-        places.iter_mut().zip(flows_of(row)).for_each(|(place, flow)| *place = flow);
+    let counts = parallel::map(rows(), |(source, row)| sent(source, row).count());
+    let mut flows = parallel::filled(counts.iter().sum(), Flow::NONE);
+    parallel::map(rows().zip(parallel::split(&mut flows, counts)), |((source, row), places)| {
+        places.iter_mut().zip(sent(source, row)).for_each(|(place, flow)| *place = flow);
     });
     drop(values);
     let graph = TaskGraph::from_flows(size, flows, Measure::Bytes)?;
@@ -27,6 +23,11 @@ pub(super) fn graph(matrix: Matrix) -> Result<TaskGraph> {
         Some(names) => graph.with_names(names),
         None => Ok(graph),
     }
+}
+
+fn sent(source: u32, row: &[f64]) -> impl Iterator<Item = Flow> {
+    let cells = (0..).zip(row).filter(move |&(target, &bytes)| bytes > 0.0 && target != source);
+    cells.map(move |(target, &bytes)| Flow { source, target, bytes, messages: 0.0 })
 }
 
 /// Whether a table that names no source and target columns is a matrix. A small one that could be either is refused.

@@ -1,6 +1,6 @@
 //! Finds the task that a table's cell means.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::numbers::quoted;
 use crate::formats::table::Row;

@@ -1,14 +1,14 @@
 //! Edge lists: a row for what one rank or named task sends to another.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::columns::Columns;
 use super::flows::{self, Flows};
+use super::names::{self, Names};
 use crate::formats::Source;
-use crate::formats::numbers::quoted;
+use crate::formats::numbers::{self, quoted};
 use crate::formats::table::{Row, Table};
 use crate::graph::{Flow, MAX_TASKS, Measure};
 use crate::{Error, Result, TaskGraph, parallel};
@@ -27,10 +27,14 @@ pub(super) fn read(source: &Source, table: &Table, all_names: bool, weight: Opti
     }
     if !all_names && reader.columns.ends.iter().any(|&end| first.as_number(end).is_some_and(f64::is_finite)) {
         let Flows { list, tasks } = flows::read(table.rows(), |row| reader.flow(row, |column| rank(row, column)))?;
-        return TaskGraph::from_flows(tasks, list, measure);
+        let graph = TaskGraph::from_flows(tasks, list, measure)?;
+        if graph.row(0).0.is_empty() && graph.pair_count() > 0 {
+            tracing::warn!("{}: rank 0 has no traffic, but is placed too; ranks count from 0", source.name());
+        }
+        return Ok(graph);
     }
     let (names, list) = reader.named_flows()?;
-    if let Some([a, b]) = lookalikes(&names) {
+    if let Some([a, b]) = names::lookalikes(&names) {
         tracing::warn!("{}: {} and {} look alike, but are two tasks", source.name(), quoted(a), quoted(b));
     }
     TaskGraph::from_flows(names.len(), list, measure)?.with_names(names)
@@ -47,7 +51,7 @@ impl<'a> Reader<'a> {
     #[inline]
     fn flow(&self, row: &Row, mut task: impl FnMut(usize) -> Result<u32>) -> Result<Option<Flow>> {
         let Columns { ends, bytes, messages } = self.columns;
-        if !row.is_plain_whole(ends[0])
+        if row.digits(ends[0]).is_none()
             && self.table.header().is_some_and(|header| ends.iter().all(|&end| row.text(end) == header[end]))
         {
             return Ok(None);
@@ -61,7 +65,7 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    /// Each thread numbers the names of its own rows; only the distinct ones are then numbered in turn.
+    /// Each thread numbers the names of its own rows, and these numberings are then merged.
     fn named_flows(&self) -> Result<(Vec<String>, Vec<Flow>)> {
         let pieces = parallel::map(self.table.rows().pieces(), |rows| {
             let (mut names, mut list) = (Names::default(), Vec::with_capacity(rows.most()));
@@ -71,21 +75,18 @@ impl<'a> Reader<'a> {
                 );
                 Ok(())
             })?;
-            Result::<_>::Ok((names.in_order, list))
+            Result::<_>::Ok((names.into_list(), list))
         });
-        let (mut names, mut numbered) = (Names::default(), Vec::new());
-        for piece in pieces {
-            let (own_names, list) = piece?;
-            let numbers: Vec<u32> = own_names.into_iter().map(|name| names.number(name, |_| Ok(()))).try_collect()?;
-            numbered.push((numbers, list));
-        }
-        let lists = parallel::map(numbered, |(numbers, mut list)| {
-            for flow in &mut list {
-                (flow.source, flow.target) = (numbers[flow.source as usize], numbers[flow.target as usize]);
+        let (own_names, lists): (Vec<_>, Vec<_>) = pieces.into_iter().collect::<Result<_>>()?;
+        let (names, numbers) = names::merge(&own_names);
+        let mut all = parallel::filled(lists.iter().map(Vec::len).sum(), Flow::NONE);
+        let stretches = parallel::split(&mut all, lists.iter().map(Vec::len));
+        parallel::map(izip!(stretches, lists, numbers), |(stretch, list, numbers)| {
+            for (place, flow) in stretch.iter_mut().zip(list) {
+                *place = Flow { source: numbers[flow.source as usize], target: numbers[flow.target as usize], ..flow };
             }
-            list
         });
-        Ok((names.in_order.into_iter().map(Cow::into_owned).collect(), lists.concat()))
+        Ok((names, all))
     }
 
     fn check_name(&self, row: &Row, column: usize, name: &str) -> Result<()> {
@@ -95,33 +96,6 @@ impl<'a> Reader<'a> {
             _ => Ok(()),
         }
     }
-}
-
-#[derive(Default)]
-struct Names<'a> {
-    numbers: HashMap<Cow<'a, str>, u32>,
-    in_order: Vec<Cow<'a, str>>,
-}
-
-impl<'a> Names<'a> {
-    fn number(&mut self, name: Cow<'a, str>, check_new: impl FnOnce(&str) -> Result<()>) -> Result<u32> {
-        if let Some(&number) = self.numbers.get(&name) {
-            return Ok(number);
-        }
-        check_new(&name)?;
-        self.numbers.insert(name.clone(), self.in_order.len() as u32);
-        self.in_order.push(name);
-        Ok(self.in_order.len() as u32 - 1)
-    }
-}
-
-/// Two names that differ only in letter case or spacing.
-fn lookalikes(names: &[String]) -> Option<[&String; 2]> {
-    if names.iter().all(|name| name.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())) {
-        return None;
-    }
-    let mut seen = HashMap::with_capacity(names.len());
-    names.iter().find_map(|name| Some([seen.insert(name.to_lowercase().replace(char::is_whitespace, ""), name)?, name]))
 }
 
 #[inline]
@@ -166,7 +140,7 @@ pub fn write_edge_list(graph: &TaskGraph) -> Vec<u8> {
         out.extend(tasks[flow.source as usize].bytes().chain([b',']).chain(tasks[flow.target as usize].bytes()));
         for &amount in &[flow.bytes, flow.messages][..columns - 2] {
             out.push(b',');
-            match crate::formats::numbers::whole(amount) {
+            match numbers::whole(amount) {
                 Some(whole) => out.extend(itoa::Buffer::new().format(whole).as_bytes()),
                 None => out.extend(format!("{amount:?}").as_bytes()),
             }

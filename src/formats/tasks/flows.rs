@@ -15,7 +15,7 @@ pub(super) struct Flows {
 pub(super) fn read(rows: &Rows, flow: impl Fn(&Row) -> Result<Option<Flow>> + Sync) -> Result<Flows> {
     let pieces = rows.pieces();
     let room = parallel::map(&pieces, Rows::most);
-    let mut list = parallel::filled(room.iter().sum(), Flow { source: 0, target: 0, bytes: 0.0, messages: 0.0 });
+    let mut list = parallel::filled(room.iter().sum(), Flow::NONE);
     let filled =
         parallel::map(pieces.iter().zip(parallel::split(&mut list, room.iter().copied())), |(rows, stretch)| {
             let (mut count, mut tasks) = (0, 0);

@@ -1,6 +1,8 @@
 //! GML: nested `key value` lists, of which the graph's nodes and edges matter. Ids are names.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::formats::Source;
 use crate::formats::numbers::{self, quoted};

@@ -23,6 +23,7 @@ mod job_file;
 mod loads;
 mod matrix_market;
 mod metis;
+mod names;
 mod profiles;
 mod scotch;
 mod timing;

@@ -101,10 +101,7 @@ impl Profile {
         let named = flows.iter().map(|flow| flow.source.max(flow.target) as usize + 1);
         let tasks = named.chain(world).max().unwrap_or(0);
         flows.sort_by_key(|flow| (flow.source, flow.target));
-        let merged = flows.into_iter().coalesce(|a, b| match (a.source, a.target) == (b.source, b.target) {
-            true => Ok(Flow { bytes: a.bytes + b.bytes, messages: a.messages + b.messages, ..a }),
-            false => Err((a, b)),
-        });
-        Ok(Self { flows: merged.collect(), tasks, world })
+        Flow::merge_repeats(&mut flows);
+        Ok(Self { flows, tasks, world })
     }
 }

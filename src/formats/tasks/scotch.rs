@@ -2,7 +2,7 @@
 //!
 //! Line breaks mean nothing in this format, so it is read from front to back.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::adjacency::{Adjacency, Audit};
 use super::cursor::Cursor;
@@ -48,7 +48,7 @@ pub(super) fn read(source: &Source) -> Result<TaskGraph> {
         return Err(source.error_at(cursor.at, format!("this is past the header's {tasks} vertices")));
     }
 
-    let mut labelled = HashMap::new();
+    let mut labelled = HashMap::default();
     if let Some((task, label)) = (0u32..).zip(&labels).find(|&(task, &label)| labelled.insert(label, task).is_some()) {
         return Err(source.error_at(offsets[task as usize], format!("an earlier vertex has the label {label} too")));
     }
