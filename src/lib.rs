@@ -18,6 +18,7 @@
 
 #![warn(missing_docs)]
 
+pub mod analysis;
 mod bisect;
 mod error;
 pub mod formats;

@@ -27,6 +27,8 @@ pub struct Options {
     pub start: Start,
     /// Holds each host and NUMA node to its share of the tasks, where they would otherwise pack.
     pub spread: bool,
+    /// The work to spend on [`Report::lower_bound`](crate::Report::lower_bound), in tenths of the search's.
+    pub floor_effort: f64,
     /// Ends the search early.
     pub stop: Stop,
 }
@@ -42,6 +44,7 @@ impl Default for Options {
             threads: 1,
             start: Start::Compensated,
             spread: false,
+            floor_effort: 1.0,
             stop: Stop::default(),
         }
     }

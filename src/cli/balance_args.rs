@@ -12,6 +12,9 @@ pub struct BalanceArgs {
     /// Hold each host and NUMA node to its share of the tasks, where they would otherwise pack
     #[arg(long, help_heading = "Balance")]
     spread: bool,
+    /// Spend this many times the usual work on proving the floor under the cost
+    #[arg(long, value_name = "TIMES", default_value_t = 1, help_heading = "Balance")]
+    floor_effort: u32,
     /// What to minimise; time takes the imbalance that is quickest, up to --imbalance if that is given
     #[arg(long, value_parser = choice::<Objective>(), default_value = "cost", help_heading = "Balance")]
     objective: Objective,
@@ -24,6 +27,7 @@ impl BalanceArgs {
         options.max_imbalance = self.imbalance.unwrap_or(options.max_imbalance);
         options.objective = self.objective;
         options.spread = self.spread;
+        options.floor_effort = self.floor_effort.into();
         options
     }
 }

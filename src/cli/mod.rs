@@ -1,8 +1,12 @@
 //! The command line: one file for each subcommand, and one for each group of arguments that they share.
 
+mod analysis_args;
 mod balance_args;
 mod capacity;
+mod centrality;
+mod cluster;
 mod completions;
+mod cut;
 mod eval;
 mod init;
 mod launcher_output;
@@ -16,6 +20,7 @@ mod plan_output;
 mod probe;
 mod progress;
 mod solver_args;
+mod spectrum;
 mod task_args;
 mod terminal;
 mod timing_args;
@@ -72,6 +77,14 @@ enum Command {
     Completions(completions::Args),
     /// Write the manual pages
     Man(man::Args),
+    /// Show the potential, eigenvalues and Fiedler vector of a job or a machine
+    Spectrum(spectrum::Args),
+    /// Find where a job's traffic is weakest
+    Cut(cut::Args),
+    /// Divide a job, or a table of features, into clusters
+    Cluster(cluster::Args),
+    /// Rank tasks by how central they are to the traffic
+    Centrality(centrality::Args),
 }
 
 impl Command {
@@ -79,6 +92,11 @@ impl Command {
         match self {
             Self::Plan(args) => args.run(),
             Self::Eval(args) => args.run(),
+            Self::Spectrum(args) => args.run(),
+            Self::Cut(args) => args.run(),
+            Self::Cluster(args) => args.run(),
+            Self::Centrality(args) => args.run(),
+
             Self::Capacity(args) => args.run(),
             Self::Machine(args) => args.run(),
             Self::Probe(args) => args.run(),

@@ -37,6 +37,10 @@ pub struct TaskArgs {
 }
 
 impl TaskArgs {
+    pub fn path(&self) -> Option<&std::path::Path> {
+        self.tasks.as_deref()
+    }
+
     pub fn load(&self) -> Result<Job> {
         let mut options = ReadOptions::default();
         options.format = self.tasks_format;

@@ -16,6 +16,7 @@ pub mod study;
 pub(crate) mod table;
 pub mod tasks;
 pub mod units;
+pub mod vertex_table;
 
 pub use cell::text_cell;
 pub use output::write_output;

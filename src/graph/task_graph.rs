@@ -187,6 +187,12 @@ impl TaskGraph {
         neighbours.iter().copied().zip(weights.iter().copied())
     }
 
+    /// The sum of a task's traffic.
+    #[inline]
+    pub fn degree(&self, task: usize) -> f64 {
+        self.row(task).1.iter().fold(0.0, |sum, weight| sum + weight)
+    }
+
     /// Every pair once, as `(lower task, higher task, traffic)`.
     pub fn pairs(&self) -> impl Iterator<Item = (u32, u32, f64)> + Clone + '_ {
         (0..self.task_count() as u32).flat_map(|a| {

@@ -2,6 +2,7 @@
 
 mod cost;
 mod demand;
+mod floor;
 mod prediction;
 pub(crate) mod routing;
 pub(crate) mod step;
@@ -9,6 +10,7 @@ mod timing;
 
 pub use cost::{LevelCost, cost, levels};
 pub(crate) use demand::Demand;
+pub(crate) use floor::floor;
 pub use prediction::{Bottleneck, BottleneckKind, LinkLoad, Prediction, SlotTime};
 pub use routing::LinkKind;
 pub use timing::{Exchange, Protocol, Timing};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use tracing::info_span;
 
 use super::Placement;
+use crate::analysis::{Hub, hubs};
 use crate::limits::Balance;
 use crate::objective::{self, LevelCost, Prediction};
 use crate::place::Problem;
@@ -15,6 +16,12 @@ use crate::{Job, Machine, Options, Result};
 pub struct Report {
     /// The sum over pairs of traffic × distance.
     pub cost: f64,
+    /// A floor: no valid placement costs less. The best one may cost several times as much.
+    #[serde(default)]
+    pub lower_bound: f64,
+    /// Whether the placement is valid and its cost meets the floor.
+    #[serde(default)]
+    pub optimal: bool,
     /// The cut and cost at each level, closest first.
     pub levels: Vec<LevelCost>,
     /// How evenly the slots are loaded.
@@ -23,6 +30,9 @@ pub struct Report {
     pub block: Baseline,
     /// The launcher's cyclic order.
     pub cyclic: Baseline,
+    /// The tasks that stand out by their traffic.
+    #[serde(default)]
+    pub hubs: Vec<Hub>,
     /// The rules that the placement breaks. A plan of ours breaks none.
     pub breaches: Vec<String>,
     /// The predicted time, if the machine has bandwidths.
@@ -47,15 +57,23 @@ impl Report {
             problem.launcher_orders().each_ref().map(|order| Baseline { cost: order.cost, valid: order.valid });
         let levels = objective::levels(graph, machine, &placement.slots);
         let balance = limit.measure(graph.loads(), machine, &placement.slots);
-        Self {
+        let mut report = Self {
             cost: levels.iter().fold(0.0, |sum, level| sum + level.cost),
+            lower_bound: objective::floor(graph, machine, limit, problem.options),
+            optimal: false,
+            hubs: hubs(graph),
             levels,
             breaches: limit.breach(&balance).into_iter().collect(),
             balance,
             block,
             cyclic,
             time: super::time::predict(job, problem, placement),
+        };
+        // The two are summed in different orders, so they can meet only to within rounding.
+        if report.breaches.is_empty() && (report.cost - report.lower_bound).abs() <= 1e-9 * report.lower_bound {
+            (report.lower_bound, report.optimal) = (report.cost, true);
         }
+        report
     }
 }
 

@@ -1,5 +1,6 @@
 //! Plans as people read them.
 
+pub mod analysis;
 mod comparison;
 pub mod html;
 mod machine;

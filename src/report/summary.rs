@@ -23,10 +23,12 @@ pub fn summary(job: &Job, machine: &Machine, plan: &Plan) -> String {
     let idle = (0..machine.hosts().len()).filter(is_idle).collect_vec();
 
     let mut lines = vec![("cost", amount(report.cost))];
+    lines.push(("floor", floor(report)));
     lines.push(("block", against(report.cost, report.block)));
     lines.push(("cyclic", against(report.cost, report.cyclic)));
     lines.push(("balance", balance(&report.balance)));
     lines.extend(report.time.iter().flat_map(super::time::lines));
+    lines.extend(super::analysis::hubs(&report.hubs).map(|hubs| ("hubs", hubs)));
     lines.extend(balance_notes(&report.balance).map(|note| ("note", note)));
     lines.extend(idle_hosts(machine, &idle).map(|hosts| ("idle", hosts)));
     lines.extend(report.breaches.iter().map(|breach| ("BREACH", breach.clone())));
@@ -59,6 +61,15 @@ fn levels(report: &Report, measure: Measure) -> String {
         [level.name.clone()].into_iter().chain(figures).chain([share])
     });
     columns(header, rows)
+}
+
+fn floor(report: &Report) -> String {
+    let verdict = if report.optimal {
+        "the cost meets it, so this placement is optimal"
+    } else {
+        "no valid placement costs less"
+    };
+    format!("{}: {verdict}", amount(report.lower_bound))
 }
 
 fn against(cost: f64, order: Baseline) -> String {

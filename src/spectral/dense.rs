@@ -10,9 +10,23 @@ const DEPENDENT: f64 = 1e-11;
 
 /// The `count` lowest pairs of a connected pencil, without a constant ground state.
 pub(super) fn lowest(pencil: &Pencil, count: usize) -> Option<Solution> {
-    let n = pencil.len();
+    let eigen = matrix(pencil).self_adjoint_eigen(Side::Lower).ok()?;
+    let vector = |k| pencil.mass.iter().enumerate().map(|(i, mass)| eigen.U()[(i, k)] / mass.sqrt()).collect();
+    let top = pencil.top();
+    let values = (0..count).map(|k| eigen.S()[k].max(0.0) * top).collect();
+    Some(Solution { values, vectors: (0..count).map(vector).collect(), components: 1, converged: true, iterations: 0 })
+}
+
+/// All eigenvalues, ascending, but with a constant ground state's moved to the end.
+pub(super) fn values(pencil: &Pencil) -> Option<Vec<f64>> {
+    let top = pencil.top();
+    Some(matrix(pencil).self_adjoint_eigenvalues(Side::Lower).ok()?.into_iter().map(|value| value * top).collect())
+}
+
+/// The symmetric operator ÷ its largest diagonal entry.
+fn matrix(pencil: &Pencil) -> Mat<f64> {
+    let (n, top) = (pencil.len(), pencil.top());
     let root: Vec<f64> = pencil.mass.iter().map(|mass| mass.sqrt()).collect();
-    let top = (0..n).map(|i| pencil.diagonal[i] / pencil.mass[i]).fold(f64::MIN_POSITIVE, f64::max);
     // Moves the ground state above the rest, which keeps the others orthogonal to it however weak a link is.
     let lift = if pencil.has_potential() { 0.0 } else { 3.0 / pencil.mass.iter().sum::<f64>() };
     let mut matrix = Mat::from_fn(n, n, |i, j| lift * root[i] * root[j]);
@@ -20,10 +34,7 @@ pub(super) fn lowest(pencil: &Pencil, count: usize) -> Option<Solution> {
         matrix[(i, i)] += pencil.diagonal[i] / pencil.mass[i] / top;
         pencil.row(i).for_each(|(j, weight)| matrix[(j, i)] -= weight / (root[i] * root[j]) / top);
     }
-    let eigen = matrix.self_adjoint_eigen(Side::Lower).ok()?;
-    let vectors: Vec<Vec<f64>> = (0..count).map(|k| (0..n).map(|i| eigen.U()[(i, k)] / root[i]).collect()).collect();
-    let values = (0..count).map(|k| eigen.S()[k].max(0.0) * top).collect();
-    Some(Solution { values, vectors, converged: true, iterations: 0 })
+    matrix
 }
 
 /// The `count` lowest Ritz values and their coefficients, for a basis with these Gram matrices.

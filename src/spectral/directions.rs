@@ -5,7 +5,7 @@ use super::solve::{self, Effort};
 use super::tiny;
 use crate::Start;
 
-const ROUGH: Effort = Effort { tolerance: 0.05, iterations: 16 };
+const ROUGH: Effort = Effort { tolerance: 0.05, iterations: 12 };
 
 /// Up to `count` lowest non-trivial eigenvectors, each divided by the ground state.
 ///

@@ -47,6 +47,17 @@ impl Factor {
         self.symbolic.len_val()
     }
 
+    /// About the nanoseconds that factoring takes.
+    pub fn work(&self) -> f64 {
+        self.fill() as f64 * (15.0 + 0.5 * self.fill() as f64 / self.symbolic.nrows() as f64)
+    }
+
+    /// How far rounding may have moved the eigenvalues in the last factor. Without pivoting, that grows with the pivots.
+    pub fn rounding(&self, pencil: &Pencil) -> f64 {
+        let largest = self.pivots().iter().chain(&pencil.diagonal).fold(0.0, |most, pivot| pivot.abs().max(most));
+        1024.0 * f64::EPSILON * largest / pencil.mass.iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
     /// Factors K itself. Tying one vertex down makes it definite, and changes no solution but by a constant.
     pub fn of_unshifted(mut self, pencil: &Pencil) -> Option<Self> {
         let strongest = (0..pencil.len()).max_by(|&a, &b| pencil.diagonal[a].total_cmp(&pencil.diagonal[b]));

@@ -19,6 +19,9 @@ const PATIENCE: usize = 40;
 /// A residual this small against the terms that it is the sum of is rounding.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
+/// A residual this small against the eigenvalue is enough, however near the next one is.
+const CROWDED: f64 = 1e-7;
+
 /// Four of the block's vectors, with the panels that go with them.
 struct Strip {
     x: Panel,
@@ -52,7 +55,9 @@ pub(super) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution 
         });
         let residual = |k: usize| measures[k / LANES][0].0[k % LANES].sqrt();
         let rounding = |k: usize| ROUNDING * measures[k / LANES][1].0[k % LANES].sqrt();
-        converged = (0..count).all(|k| residual(k) <= (effort.tolerance * values[k]).max(rounding(k)));
+        // Eigenvalues that crowd together are told apart only by a residual that is small against their spread.
+        let crowded = (effort.tolerance * 10.0 * (values[block - 1] - values[0])).max(CROWDED * values[0]);
+        converged = (0..count).all(|k| residual(k) <= (effort.tolerance * values[k]).min(crowded).max(rounding(k)));
         if converged || iterations == effort.iterations {
             break;
         }
@@ -65,7 +70,7 @@ pub(super) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution 
     }
     let vector = |k: usize| (0..n).map(|i| strips[k / LANES].x[i].0[k % LANES]).collect();
     values.truncate(count);
-    Solution { values, vectors: (0..count).map(vector).collect(), converged, iterations }
+    Solution { values, vectors: (0..count).map(vector).collect(), components: 1, converged, iterations }
 }
 
 /// Moves x to the lowest Ritz vectors in the span of x, and of p and w if there `are_steps`.

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use sprs::{CsMat, TriMat};
 use strum::{Display, EnumString, VariantNames};
 
+use super::certify;
 use super::pencil::Pencil;
-use super::solve::{self, Effort};
+use super::solve::{self, Effort, Solution};
 use crate::{Error, Result, TaskGraph};
 
 /// The most entries, vertices × vectors, that one call may ask for.
@@ -20,9 +21,12 @@ pub enum Laplacian {
     /// L_p = D − A + diag(p), with the potential p that makes ρ its ground state.
     Literal,
     /// L_p for √ρ and the weights wᵢⱼ ÷ √(ρᵢρⱼ). Its spectrum is that of L x = μ diag(ρ) x.
+    #[strum(to_string = "compensated", serialize = "vertex-weighted", serialize = "weighted")]
+    #[serde(alias = "vertex-weighted")]
     Compensated,
     /// L = D − A.
     #[strum(to_string = "plain", serialize = "unnormalised", serialize = "unnormalized", serialize = "l")]
+    #[serde(alias = "unnormalised", alias = "unnormalized")]
     Plain,
     /// L_sym = D^-½ L D^-½.
     #[strum(to_string = "symmetric", serialize = "sym", serialize = "l_sym")]
@@ -30,6 +34,13 @@ pub enum Laplacian {
     /// L_rw = D⁻¹ L.
     #[strum(to_string = "random-walk", serialize = "random_walk", serialize = "rw", serialize = "l_rw")]
     RandomWalk,
+}
+
+impl Laplacian {
+    /// Whether loads weigh the vertices.
+    pub fn uses_loads(self) -> bool {
+        matches!(self, Self::Literal | Self::Compensated)
+    }
 }
 
 /// A [`Laplacian`] of one graph, or L plus any potential.
@@ -61,6 +72,8 @@ pub struct Eigenpairs {
     pub values: Vec<f64>,
     /// Each of length 1, with its first entry that is not zero positive.
     pub vectors: Vec<Vec<f64>>,
+    /// The number of connected components.
+    pub components: usize,
     /// Whether every pair met the tolerance, or the limit of double precision. If not, the values are too high.
     pub converged: bool,
     /// The iterations taken; 0 for a dense solve.
@@ -73,30 +86,33 @@ impl Operator {
     /// # Errors
     /// [`Error::Invalid`] if the Laplacian uses ρ and a load is zero.
     pub fn new(graph: &TaskGraph, laplacian: Laplacian) -> Result<Self> {
-        let n = graph.task_count();
         let heaviest = largest(graph.loads().iter().copied());
-        let rho = || -> Result<Vec<f64>> {
-            match graph.loads().iter().position(|&load| load <= heaviest * 1e-50) {
-                None => Ok(graph.loads().iter().map(|load| load / heaviest).collect()),
-                Some(task) => Err(Error::invalid(format!(
-                    "the {laplacian} Laplacian needs positive vertex weights, but {} weighs {:?}",
-                    graph.name(task),
-                    graph.loads()[task]
-                ))),
-            }
-        };
-        let unit = largest(graph.pairs().map(|pair| pair.2));
-        let degree = |i| Some(graph.row(i).1.iter().sum::<f64>() / unit).filter(|&sum| sum > 0.0).unwrap_or(1.0);
+        match graph.loads().iter().position(|&load| load <= heaviest * 1e-50).filter(|_| laplacian.uses_loads()) {
+            None => Ok(Self::of_checked(graph, laplacian)),
+            Some(task) => Err(Error::invalid(format!(
+                "the {laplacian} Laplacian needs positive loads, but that of {} is {:?}; the plain one ignores loads",
+                graph.name(task),
+                graph.loads()[task]
+            ))),
+        }
+    }
+
+    /// As [`Self::new`], where the loads are known to be positive or to be ignored.
+    pub(crate) fn of_checked(graph: &TaskGraph, laplacian: Laplacian) -> Self {
+        let (n, heaviest) = (graph.task_count(), largest(graph.loads().iter().copied()));
+        let rho = graph.loads().iter().map(|load| load / heaviest);
+        let unit = largest((0..n).flat_map(|i| graph.row(i).1).copied());
+        let degree = |i| Some(graph.degree(i) / unit).filter(|&sum| sum > 0.0).unwrap_or(1.0);
         let (factor, mass, scale) = match laplacian {
-            Laplacian::Literal => (rho()?, rho()?.iter().map(|rho| rho * rho).collect(), unit),
-            Laplacian::Compensated => (vec![1.0; n], rho()?, unit / heaviest),
+            Laplacian::Literal => (rho.clone().collect(), rho.map(|rho| rho * rho).collect(), unit),
+            Laplacian::Compensated => (vec![1.0; n], rho.collect(), unit / heaviest),
             Laplacian::Plain => (vec![1.0; n], vec![1.0; n], unit),
             Laplacian::Symmetric | Laplacian::RandomWalk => (vec![1.0; n], (0..n).map(degree).collect(), 1.0),
         };
         let factor = &factor;
         let row = |i| graph.neighbours(i).map(move |(j, weight)| (j, weight / unit * (factor[i] * factor[j as usize])));
         let pencil = Pencil::new(mass, vec![0.0; n], row);
-        Ok(Self { pencil, scale, offset: 0.0, is_symmetric: laplacian != Laplacian::RandomWalk })
+        Self { pencil, scale, offset: 0.0, is_symmetric: laplacian != Laplacian::RandomWalk }
     }
 
     /// L + diag(`potential`).
@@ -161,7 +177,8 @@ impl Operator {
             mode.iter_mut().for_each(|entry| *entry = sign * *entry + 0.0);
         }
         let values = found.values.iter().map(|value| self.offset + self.scale * value).collect();
-        Ok(Eigenpairs { values, vectors: found.vectors, converged: found.converged, iterations: found.iterations })
+        let Solution { vectors, components, converged, iterations, .. } = found;
+        Ok(Eigenpairs { values, vectors, components, converged, iterations })
     }
 
     /// The unit eigenvector for one of [`Self::modes`].
@@ -170,6 +187,16 @@ impl Operator {
         let vector: Vec<f64> = mode.iter().zip(&self.pencil.mass).map(|(entry, mass)| entry * ground(mass)).collect();
         let length = vector.iter().map(|entry| entry * entry).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
         vector.into_iter().map(|entry| entry / length).collect()
+    }
+
+    /// Ascending floors under a Laplacian's λ₁, λ₂ and so on: as many of `count` as about `work` nanoseconds prove.
+    pub(crate) fn floors(&self, count: usize, work: f64) -> Vec<f64> {
+        certify::floors(&self.pencil, count, work).into_iter().flatten().map(|floor| self.scale * floor).collect()
+    }
+
+    /// The operator's units, in those of its pencil.
+    pub(crate) fn scale(&self) -> f64 {
+        self.scale
     }
 
     pub(crate) fn pencil(&self) -> &Pencil {

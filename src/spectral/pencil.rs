@@ -4,6 +4,7 @@ use multiversion::multiversion;
 use sprs::CsMatI;
 
 use super::panel::Quad;
+use crate::{TaskGraph, parallel};
 
 /// K = diag(row sums of `edges`) − `edges` + diag(`potential`), and the masses.
 #[derive(Debug, Clone)]
@@ -39,6 +40,11 @@ impl Pencil {
         Self { edges: CsMatI::new((n, n), starts, neighbours, weights), mass, potential, diagonal }
     }
 
+    /// The graph's own Laplacian.
+    pub fn of(graph: &TaskGraph, mass: Vec<f64>) -> Self {
+        Self::new(mass, vec![0.0; graph.task_count()], |i| graph.neighbours(i))
+    }
+
     pub fn len(&self) -> usize {
         self.mass.len()
     }
@@ -46,6 +52,17 @@ impl Pencil {
     /// The entries of K, as a measure of the work in one product.
     pub fn size(&self) -> usize {
         self.edges.nnz() + self.len()
+    }
+
+    /// The largest diagonal entry ÷ mass. No eigenvalue is above twice that.
+    pub fn top(&self) -> f64 {
+        self.diagonal.iter().zip(&self.mass).map(|(diagonal, mass)| diagonal / mass).fold(f64::MIN_POSITIVE, f64::max)
+    }
+
+    /// The weight of the edges that leave a set.
+    pub fn cut(&self, inside: &[bool]) -> f64 {
+        let edges = (0..self.len()).filter(|&i| inside[i]).flat_map(|i| self.row(i));
+        edges.filter(|&(j, _)| !inside[j]).fold(0.0, |sum, (_, weight)| sum + weight)
     }
 
     pub fn has_potential(&self) -> bool {
@@ -68,20 +85,27 @@ impl Pencil {
 
     /// The vertices of each connected component, breadth first, which keeps neighbours near in memory.
     pub fn components(&self) -> Vec<Vec<u32>> {
-        let (mut seen, mut components) = (vec![false; self.len()], Vec::new());
-        for first in 0..self.len() {
-            if std::mem::replace(&mut seen[first], true) {
-                continue;
-            }
-            let (mut members, mut next) = (vec![first as u32], 0);
-            while let Some(&i) = members.get(next) {
-                let unseen = self.row(i as usize).filter(|&(j, _)| !std::mem::replace(&mut seen[j], true));
-                members.extend(unseen.map(|(j, _)| j as u32));
-                next += 1;
-            }
-            components.push(members);
+        let mut seen = vec![false; self.len()];
+        (0..self.len()).filter_map(|first| (!seen[first]).then(|| self.reach(first, &mut seen))).collect()
+    }
+
+    /// The component of `first`, breadth first. Its vertices become `seen`.
+    pub fn reach(&self, first: usize, seen: &mut [bool]) -> Vec<u32> {
+        let (mut members, mut next) = (vec![first as u32], 0);
+        seen[first] = true;
+        while let Some(&i) = members.get(next) {
+            let unseen = self.row(i as usize).filter(|&(j, _)| !std::mem::replace(&mut seen[j], true));
+            members.extend(unseen.map(|(j, _)| j as u32));
+            next += 1;
         }
-        components
+        members
+    }
+
+    /// Applies `work` to the pencil of each of the `components`, whose vertices are numbered in the order given.
+    pub fn map_components<T: Send>(&self, components: &[Vec<u32>], work: impl Fn(&Self) -> T + Sync) -> Vec<T> {
+        let mut position = vec![0; self.len()];
+        components.iter().flat_map(|members| members.iter().zip(0..)).for_each(|(&i, at)| position[i as usize] = at);
+        parallel::map(components, |members| work(&self.merged(members.chunks(1), &position)))
     }
 
     /// The pencil on `groups` of vertices, each merged into one. `group_of` covers them and their neighbours.

@@ -2,7 +2,6 @@
 
 use super::pencil::Pencil;
 use super::{dense, lobpcg};
-use crate::parallel;
 
 /// A component with no more vertices is solved densely.
 const DENSE: usize = 64;
@@ -20,6 +19,7 @@ pub(crate) struct Effort {
 pub(crate) struct Solution {
     pub values: Vec<f64>,
     pub vectors: Vec<Vec<f64>>,
+    pub components: usize,
     pub converged: bool,
     pub iterations: usize,
 }
@@ -29,7 +29,7 @@ pub(crate) struct Solution {
 /// With no potential, the first vector is constant and the next ones set one component against the lighter ones.
 pub(crate) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution {
     let components = pencil.components();
-    let mut found = Solution { converged: true, ..Solution::default() };
+    let mut found = Solution { components: components.len(), converged: true, ..Solution::default() };
     if !pencil.has_potential() {
         found.vectors = null_space(pencil, &components, count);
         found.values = vec![0.0; found.vectors.len()];
@@ -38,12 +38,8 @@ pub(crate) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution 
     if missing == 0 {
         return found;
     }
-    let mut position = vec![0; pencil.len()];
-    components.iter().flat_map(|members| members.iter().zip(0..)).for_each(|(&i, at)| position[i as usize] = at);
     let keep_ground = pencil.has_potential();
-    let solve =
-        |members: &Vec<u32>| connected(&pencil.merged(members.chunks(1), &position), missing, keep_ground, effort);
-    let parts = parallel::map(&components, solve);
+    let parts = pencil.map_components(&components, |part| connected(part, missing, keep_ground, effort));
     let mut pairs = Vec::new();
     for (part, members) in parts.iter().zip(&components) {
         found.converged &= part.converged;

@@ -30,3 +30,13 @@ pub fn assert_near(found: &[f64], expected: &[f64], within: f64) {
     let near = found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= within);
     assert!(near, "{found:?} is not {expected:?}");
 }
+
+/// Unit edges between vertices that count from 1, as textbooks draw them.
+pub fn from_one(vertices: usize, pairs: &[(u32, u32)]) -> TaskGraph {
+    TaskGraph::from_pairs(vertices, pairs.iter().map(|&(a, b)| (a - 1, b - 1, 1.0))).unwrap()
+}
+
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
