@@ -1,5 +1,6 @@
 //! A machine as JSON, for scripts.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -40,7 +41,7 @@ struct Node<'a> {
 pub fn write_json(machine: &Machine) -> Result<Vec<u8>> {
     let (hosts, weights, costs) = (machine.hosts(), host_weights(machine)?, machine.costs());
     let shapes = hosts.iter().map(|host| &host.shape).unique_by(|shape| Arc::as_ptr(shape)).collect_vec();
-    let numbers: std::collections::HashMap<_, _> = shapes.iter().map(|shape| Arc::as_ptr(shape)).zip(0..).collect();
+    let numbers: HashMap<_, _> = shapes.iter().map(|shape| Arc::as_ptr(shape)).zip(0..).collect();
     let nodes = hosts.iter().zip(&weights).enumerate().map(|(index, (host, &weight))| Node {
         name: &host.name,
         first_slot: machine.slots_of(index).start,

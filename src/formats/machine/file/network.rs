@@ -1,12 +1,13 @@
 //! The `[network]` table of a machine file: which kind of network it is, and the speed of its links.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::nodes::Group;
-use super::routers::{self, Distances, DragonflyTable, LinkTable};
+use super::routers::{self, Distances, DragonflyTable, LinkTable, Routed};
 use super::{Context, Key, OneOrMany, at_most_one, tree};
 use crate::formats::Source;
 use crate::formats::machine::slurm::Fabric;
@@ -67,13 +68,13 @@ impl NetworkTable {
         ])?;
         let wires = self.wires(source)?;
         let mut network = match self.routed(wires[0], context)? {
-            Some((network, names)) => {
+            Some(routed) => {
                 let per_router = source.field(&self.hosts_per_router, |&count| match count {
                     0 => Err(Error::invalid("hosts_per_router must be at least 1")),
                     _ => Ok(count as usize),
                 })?;
-                routers::attach(&network, &names, per_router, groups, hosts, source)?;
-                network
+                routers::attach(&routed, per_router, groups, hosts, source)?;
+                routed.network
             }
             None => self.switched(groups, hosts, context)?,
         };
@@ -106,22 +107,17 @@ impl NetworkTable {
         Ok((0..bandwidths.len().max(latencies.len()).max(1)).map(wire).collect())
     }
 
-    /// A network of routers, if the table describes one, with the routers' names if they have any.
-    fn routed(&self, wire: Wire, context: &Context) -> Result<Option<(Network, Vec<String>)>> {
+    /// A network of routers, if the table describes one.
+    fn routed(&self, wire: Wire, context: &Context) -> Result<Option<Routed>> {
         let source = context.source;
-        let linked = [
+        let kinds = [
             source.field(&self.torus, |dims| routers::grid(dims, true))?,
             source.field(&self.mesh, |dims| routers::grid(dims, false))?,
             source.field(&self.dragonfly, |dragonfly| dragonfly.network(wire, source))?,
             self.links.as_ref().map(|links| routers::linked(links, wire, source)).transpose()?,
+            source.field(&self.distances, |distances| distances.network(context))?,
         ];
-        Ok(match linked.into_iter().flatten().next() {
-            Some(Network::Links { routers, links }) => {
-                Some((Network::Links { routers: routers.clone(), links }, routers))
-            }
-            Some(grid) => Some((grid, Vec::new())),
-            None => source.field(&self.distances, |distances| distances.network(context))?,
-        })
+        Ok(kinds.into_iter().flatten().next())
     }
 
     fn switched(&self, groups: &[Group], hosts: &mut [Host], context: &mut Context) -> Result<Network> {
@@ -142,7 +138,7 @@ impl NetworkTable {
         for (switch, level) in switches.iter_mut().zip(levels) {
             switch.uplink = wires[usize::from(level).min(wires.len() - 1)];
         }
-        let mut by_name: std::collections::HashMap<&str, &mut Wire> = switches
+        let mut by_name: HashMap<&str, &mut Wire> = switches
             .iter_mut()
             .filter(|switch| switch.parent.is_some())
             .map(|it| (it.name.as_str(), &mut it.uplink))

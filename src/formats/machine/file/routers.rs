@@ -41,17 +41,33 @@ pub(super) enum Distances {
     Rows(Vec<Vec<f64>>),
 }
 
-pub(super) fn grid(dims: &[u32], wraps: bool) -> Result<Network> {
+/// A network of routers, and how hosts find theirs.
+pub(super) struct Routed {
+    pub network: Network,
+    /// Empty if the routers have none.
+    names: Vec<String>,
+    /// Where the user named the routers, their order is an accident.
+    has_order: bool,
+}
+
+impl Routed {
+    fn new(network: Network, has_order: bool) -> Self {
+        let names = if let Network::Links { routers, .. } = &network { routers.clone() } else { Vec::new() };
+        Self { network, names, has_order }
+    }
+}
+
+pub(super) fn grid(dims: &[u32], wraps: bool) -> Result<Routed> {
     let network = Network::Grid { dims: dims.into(), wraps, wire: Wire::default() };
     if !(1..=64).contains(&dims.len()) || !(1..=MAX_HOSTS).contains(&network.attachment_count()) {
         return Err(Error::invalid(format!("a torus or mesh must have 1 to 64 axes, and 1 to {MAX_HOSTS} routers")));
     }
-    Ok(network)
+    Ok(Routed::new(network, true))
 }
 
 impl DragonflyTable {
-    pub fn network(&self, local: Wire, source: &Source) -> Result<Network> {
-        Network::dragonfly(&Dragonfly {
+    pub fn network(&self, local: Wire, source: &Source) -> Result<Routed> {
+        let network = Network::dragonfly(&Dragonfly {
             groups: self.groups,
             routers_per_group: self.routers_per_group,
             global_links: self.global_links.unwrap_or(1),
@@ -63,12 +79,13 @@ impl DragonflyTable {
                 ("global_latency", &self.global_latency),
                 local,
             )?,
-        })
+        })?;
+        Ok(Routed::new(network, true))
     }
 }
 
 /// Routers count in the order in which the links first name them.
-pub(super) fn linked(tables: &[Spanned<LinkTable>], usual: Wire, source: &Source) -> Result<Network> {
+pub(super) fn linked(tables: &[Spanned<LinkTable>], usual: Wire, source: &Source) -> Result<Routed> {
     let (mut routers, mut known, mut links) = (Vec::new(), HashMap::new(), Vec::new());
     for table in tables {
         links.push(source.within(table, |link| {
@@ -86,12 +103,11 @@ pub(super) fn linked(tables: &[Spanned<LinkTable>], usual: Wire, source: &Source
             Ok(Link { ends, hops: distance("hops", link.hops.unwrap_or(1.0))?, wire })
         })?);
     }
-    Ok(Network::Links { routers, links })
+    Ok(Routed::new(Network::Links { routers, links }, false))
 }
 
 impl Distances {
-    /// With the labels of the matrix, if it has any.
-    pub fn network(&self, context: &Context) -> Result<(Network, Vec<String>)> {
+    pub fn network(&self, context: &Context) -> Result<Routed> {
         let (size, distances, names) = match self {
             Self::File(path) => {
                 let matrix = Matrix::read(&context.open(path)?)?;
@@ -106,21 +122,20 @@ impl Distances {
         };
         let network = Network::Matrix { size, distances };
         network.check()?;
-        Ok((network, names))
+        Ok(Routed { network, has_order: names.is_empty(), names })
     }
 }
 
 /// Hangs each host on the router that its table names, or that has its name, or else on the next one in order.
 pub(super) fn attach(
-    network: &Network,
-    names: &[String],
+    routed: &Routed,
     per_router: Option<usize>,
     groups: &[Group],
     hosts: &mut [Host],
     source: &Source,
 ) -> Result<()> {
+    let Routed { network, names, has_order } = routed;
     let by_name: HashMap<&str, u32> = names.iter().map(String::as_str).zip(0..).collect();
-    let named_as_hosts = hosts.iter().any(|host| by_name.contains_key(host.name.as_str()));
     let routers = network.attachment_count();
     // After a table that names its router, the order goes on at the next router.
     let (per_router, mut position) = (per_router.unwrap_or(1), 0);
@@ -135,7 +150,7 @@ pub(super) fn attach(
             let fail = |why: String| source.error_at(table.span().start, format!("host {:?} {why}", host.name));
             host.attachment = match by_name.get(host.name.as_str()) {
                 Some(&router) => router,
-                None if named_as_hosts => return Err(fail("is not named in the network, and has no router".into())),
+                None if !has_order => return Err(fail("is not named in the network, and has no router".into())),
                 None if position / per_router < routers => (position / per_router) as u32,
                 None => {
                     return Err(fail(format!("finds all {routers} routers full at hosts_per_router = {per_router}")));
@@ -143,6 +158,12 @@ pub(super) fn attach(
             };
             position += 1;
         }
+    }
+    // Rows left over suggest a matrix of other hosts, or of cores.
+    let filled = position.div_ceil(per_router);
+    let is_by_order = groups.iter().all(|group| group.0.get_ref().router.is_none()) && *has_order;
+    if matches!(network, Network::Matrix { .. }) && is_by_order && filled < routers {
+        return Err(Error::invalid(format!("the distance matrix has {routers} rows, but hosts for only {filled}")));
     }
     Ok(())
 }

@@ -45,6 +45,7 @@ impl Fabric {
                 tally.add(line.nodes.len() + line.children.len(), 0)?;
                 switches.push(line);
             } else if record.is("BlockName") {
+                check_keys(record, &["BlockName", "Nodes"], "BlockIndex")?;
                 let nodes = record.names("Nodes")?;
                 tally.add(nodes.len(), 0)?;
                 blocks.push((record.get("BlockName").unwrap_or_default().to_owned(), nodes));
@@ -138,12 +139,17 @@ impl Fabric {
 }
 
 fn switch_line(record: &Record) -> Result<SwitchLine> {
-    // `scontrol` gives each switch its Level, and lists under an upper switch all the nodes below it too.
-    let is_shown = record.get("Level").is_some();
-    if let Some(key) = record.unknown_key(&["SwitchName", "Nodes", "Switches", "LinkSpeed"]).filter(|_| !is_shown) {
-        return Err(record.error(format!("{key:?} is none of Nodes, Switches and LinkSpeed")));
-    }
+    let is_shown = check_keys(record, &["SwitchName", "Nodes", "Switches", "LinkSpeed"], "Level")?;
+    // `scontrol` lists under an upper switch all the nodes below it too.
     let children = record.names("Switches")?;
     let nodes = if is_shown && !children.is_empty() { Vec::new() } else { record.names("Nodes")? };
     Ok(SwitchLine { name: record.get("SwitchName").unwrap_or_default().into(), children, nodes })
+}
+
+/// Refuses a misspelt key in what a person wrote. Returns whether `scontrol` wrote it, as its key `mark` shows.
+fn check_keys(record: &Record, known: &[&str], mark: &str) -> Result<bool> {
+    match (record.get(mark), record.unknown_key(known)) {
+        (None, Some(key)) => Err(record.error(format!("{key:?} is none of {}", known.join(", ")))),
+        (mark, _) => Ok(mark.is_some()),
+    }
 }

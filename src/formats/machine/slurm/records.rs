@@ -33,7 +33,7 @@ impl<'a> Record<'a> {
             }
             match records.last_mut() {
                 Some(record) if is_continued || (is_indented && !is_head) => record.fields.extend(fields),
-                _ if fields.peek().is_some() => records.push(Self { source, line, fields: fields.collect() }),
+                _ if content.contains('=') => records.push(Self { source, line, fields: fields.collect() }),
                 // A title or a prompt can come before the first record.
                 None => {}
                 Some(_) => return Err(source.error_on(line, "this line has no Key=value")),
@@ -43,7 +43,7 @@ impl<'a> Record<'a> {
         Ok(records)
     }
 
-    /// A record for each line that has a key. A job's name or command may be in any encoding.
+    /// A record for each line. A job's name or command may be in any encoding.
     pub fn of_each_line(source: &'a Source) -> impl Iterator<Item = Self> {
         let lines = (1..).zip(source.bytes().split(|&byte| byte == b'\n'));
         let records = lines.map(move |(line, text)| Self {
@@ -63,9 +63,10 @@ impl<'a> Record<'a> {
         self.head().eq_ignore_ascii_case(head)
     }
 
-    /// The first of its keys that is none of `known`.
+    /// The first of its keys, and of its words without one, that is none of `known`.
     pub fn unknown_key(&self, known: &[&str]) -> Option<&'a str> {
-        self.fields.iter().map(|field| field.0).find(|key| !known.iter().any(|known| known.eq_ignore_ascii_case(key)))
+        let unknown = self.fields.iter().find(|field| !known.iter().any(|known| known.eq_ignore_ascii_case(field.0)));
+        unknown.map(|&(key, value)| if key.is_empty() { value } else { key })
     }
 
     /// The value of a key, unless it is empty or one of Slurm's words for nothing.
@@ -89,15 +90,18 @@ impl<'a> Record<'a> {
     }
 }
 
-/// Words without `=` are skipped: values such as `OS=` hold blanks.
+/// A word without `=` is a value with no key: those of `OS=` and the like hold blanks.
 fn fields(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
-        let (before, after) = rest.split_once('=')?;
-        let key = before.trim_end().rsplit([' ', '\t']).next()?;
+        rest = Some(rest.trim_start()).filter(|rest| !rest.is_empty())?;
+        let (key, after_key) = rest.split_at(rest.find([' ', '\t', '=']).unwrap_or(rest.len()));
+        let Some(after) = after_key.trim_start().strip_prefix('=') else {
+            rest = after_key;
+            return Some(("", key));
+        };
         // Blanks after `=` end an empty value, unless they stand before it too, or no key follows them.
         let next_word = after.split_ascii_whitespace().next().unwrap_or_default();
-        let is_padded = after.starts_with([' ', '\t']) && (before.ends_with([' ', '\t']) || !next_word.contains('='));
-        let after = if is_padded { after.trim_start() } else { after };
+        let after = if after_key.starts_with('=') && next_word.contains('=') { after } else { after.trim_start() };
         let value;
         (value, rest) = match after.strip_prefix('"') {
             Some(quoted) => quoted.split_once('"').unwrap_or((quoted, "")),
