@@ -4,7 +4,7 @@ set -euo pipefail
 source .ci/lib.sh
 RHOMAP=$(realpath "${RHOMAP:-target/release/rhomap}")
 export RHOMAP
-need_debian scotch slurm-client hwloc libhwloc-dev pkg-config jq python3-jsonschema
+need_debian scotch slurm-client hwloc libhwloc-dev libudev-dev pkg-config jq python3-jsonschema
 # Debian's lstopo cannot read version 3 of the XML.
 need_conda hwloc 'libhwloc>=2.12'
 

@@ -85,7 +85,7 @@ impl Costs {
         if let Network::Switches(switches) = network {
             let levels = switch_levels(switches);
             given.switch.push(nic.unwrap_or(usual.switch[0]));
-            for level in 0..levels.iter().copied().max().unwrap_or(0) {
+            for level in 0..levels.iter().copied().fold(1, u8::max) {
                 let here = switches.iter().zip(&levels).filter(|&(switch, &at)| at == level && switch.parent.is_some());
                 let (below, at) = (given.switch[usize::from(level)], usize::from(level));
                 given.switch.push(match mean_time(here.map(|(switch, _)| switch.uplink)) {

@@ -103,20 +103,20 @@ fn real_hosts_agree_with_lstopo() {
         let path = entry.unwrap().path();
         let machine = read("m.xml", &std::fs::read_to_string(&path).unwrap());
         assert_as_hwloc_has_it(&machine, &path);
-        // The same host once more, as lstopo writes it in the older versions.
-        for version in ["v1", "v2"] {
-            let older = folder.path().join(format!("{version}.xml"));
+        // The same host once more, as lstopo writes it in versions 1 and 2.
+        for flags in ["v1", "0"] {
+            let older = folder.path().join("older.xml");
             stdout_of(
                 Command::new("lstopo-no-graphics")
-                    .arg("-fi")
+                    .arg("-i")
                     .arg(&path)
-                    .args(["--export-xml-flags", if version == "v1" { "v1" } else { "0" }])
+                    .args(["-f", "--export-xml-flags", flags])
                     .arg(&older),
             );
             let again = read("m.xml", &std::fs::read_to_string(&older).unwrap());
             let outline =
                 |machine| slots(machine).iter().map(|it| (it.cpus.clone(), it.cache, it.numa, it.socket)).collect_vec();
-            assert_eq!(outline(&again), outline(&machine), "{path:?} as {version}");
+            assert_eq!(outline(&again), outline(&machine), "{path:?} with flags {flags}");
         }
         checked += 1;
     }
@@ -127,14 +127,17 @@ fn real_hosts_agree_with_lstopo() {
 fn assert_as_hwloc_has_it(machine: &Machine, xml: &Path) {
     let sets = |kind| {
         let mut lstopo = Command::new("lstopo-no-graphics");
-        let listing = stdout_of(lstopo.arg("-i").arg(xml).args([
-            "--only",
-            kind,
-            "--cpuset-only",
-            "--taskset",
-            "--of",
-            "console",
-        ]));
+        // It fails where the host has no such level.
+        let listing = String::from_utf8(
+            lstopo
+                .arg("-i")
+                .arg(xml)
+                .args(["--only", kind, "--cpuset-only", "--taskset", "--of", "console"])
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap();
         let cpus = |line: &str| {
             let digits = line.trim().trim_start_matches("0x").chars().rev().map(|digit| digit.to_digit(16).unwrap());
             (0..)
@@ -151,7 +154,11 @@ fn assert_as_hwloc_has_it(machine: &Machine, xml: &Path) {
         let groups = slots(machine).iter().into_group_map_by(|slot| key(slot)).into_values();
         let ours =
             groups.map(|group| group.iter().flat_map(|slot| slot.cpus.clone()).sorted().collect_vec()).collect_vec();
-        assert!(sets(kind).iter().all(|set| ours.contains(set)), "{xml:?}: {kind}");
+        let theirs = sets(kind);
+        assert!(
+            theirs.iter().all(|set| ours.contains(set)) && (kind != "numa" || !theirs.is_empty()),
+            "{xml:?}: {kind}"
+        );
     }
 }
 

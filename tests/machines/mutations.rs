@@ -48,7 +48,6 @@ fn samples() -> Vec<(&'static str, String)> {
         ("m.tgt", "tleaf 3 2 10 3 5 2 1"),
         ("m.tgt", "torusXD 2 3 4"),
         ("m.tgt", "cmpltw 2 1 5"),
-        ("m.tgt", "deco 0 2 3 0 1 2 1 1 3 5"),
         ("hosts", "a slots=2\nb:3\nc\nc.d\n"),
         ("m.conf", "BlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n3\nBlockName=c Nodes=n4\nBlockSizes=2,4"),
         ("m.conf", "NodeName=DEFAULT Sockets=2 CoreSpecCount=1\nNodeName=a[1-2] CPUs=8 ThreadsPerCore=2 Gres=gpu:2"),

@@ -40,7 +40,6 @@ fn costs_equal_those_of_gmtst() {
         "torus2D 5 4",
         "torus3D 5 2 4",
         "torusXD 4 5 3 2 4",
-        "deco 0 4 7  0 1 4  1 2 5  2 1 6  3 3 7  1  5 6  7 9 2",
     ];
     let folder = tempfile::tempdir().unwrap();
     for target in targets {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::counts::{Counts, MAX_CPUS};
-use super::{Description, Tally, content_lines};
+use super::{Description, Tally};
 use crate::formats::{Source, hostlist};
 use crate::machine::{Host, Network};
 use crate::{Error, Result};
@@ -50,7 +50,8 @@ pub(super) fn read(source: &Source) -> Result<Description> {
 /// The hosts in the order of their first lines. The lines of one host add up.
 pub(super) fn grants(source: &Source) -> Result<Vec<Grant>> {
     let mut lines = Vec::new();
-    for (number, line) in content_lines(source.text()?) {
+    let uncommented = source.text()?.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
+    for (number, line) in (1..).zip(uncommented).filter(|(_, line)| !line.is_empty()) {
         lines.push(parse_line(line).map_err(|error| source.error_on(number, error))?);
     }
     // PBS can name one host both with and without its domain.

@@ -189,9 +189,3 @@ impl Tally {
         Ok(())
     }
 }
-
-/// The lines that hold more than a `#` comment, trimmed, with their numbers.
-fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
-}

@@ -1,16 +1,15 @@
 //! Scotch target architectures. Terminal numbers are slot numbers, and a terminal's weight is its speed.
 
-use std::collections::HashMap;
 use std::str::SplitAsciiWhitespace;
 use std::sync::Arc;
 
 use super::{Description, Tally};
 use crate::formats::Source;
-use crate::machine::{GivenCosts, Host, HostShape, MAX_SWITCH_LEVELS, MAX_TABLED_ROUTERS, Network, Switch, Wire};
+use crate::machine::{GivenCosts, Host, HostShape, MAX_SLOTS, MAX_SWITCH_LEVELS, Network, Switch, Wire};
 use crate::{Error, Result};
 
-const KINDS: [&str; 11] =
-    ["cmplt", "cmpltw", "tleaf", "hcub", "mesh2D", "mesh3D", "meshXD", "torus2D", "torus3D", "torusXD", "deco"];
+const KINDS: [&str; 10] =
+    ["cmplt", "cmpltw", "tleaf", "hcub", "mesh2D", "mesh3D", "meshXD", "torus2D", "torus3D", "torusXD"];
 
 pub(super) fn is_target(text: &str) -> bool {
     let mut words = text.split_ascii_whitespace();
@@ -27,18 +26,17 @@ pub(super) fn read(source: &Source) -> Result<Description> {
         "cmplt" => tree(&[(words.count("the number of terminals")?, 1.0)])?,
         "cmpltw" => weighted(&mut words)?,
         "tleaf" => {
-            let depth = words.number("the number of levels", 1, MAX_SWITCH_LEVELS as u64)?;
+            let depth = words.number("the number of levels", MAX_SWITCH_LEVELS as u64)?;
             let level = |_| Ok((words.count("a level's fan-out")?, words.amount("a level's link cost")?));
             tree(&(0..depth).map(level).collect::<Result<Vec<_>>>()?)?
         }
-        "hcub" => grid(vec![2; words.number("the number of dimensions", 1, 64)? as usize], false)?,
+        "hcub" => grid(vec![2; words.number("the number of dimensions", 64)? as usize], false)?,
         "mesh2d" | "torus2d" => grid(words.dims(2)?, lower.starts_with('t'))?,
         "mesh3d" | "torus3d" => grid(words.dims(3)?, lower.starts_with('t'))?,
         "meshxd" | "torusxd" => {
-            let axes = words.number("the number of dimensions", 1, 64)?;
+            let axes = words.number("the number of dimensions", 64)?;
             grid(words.dims(axes)?, lower.starts_with('t'))?
         }
-        "deco" => decomposition(&mut words)?,
         _ => return Err(words.error(kind, format!("{kind:?} is none of the targets {}", KINDS.join(", ")))),
     };
     match words.rest.next() {
@@ -62,20 +60,19 @@ impl<'a> Words<'a> {
         self.rest.next().ok_or_else(|| self.source.error(format!("the file ends where {what} belongs")))
     }
 
-    fn number(&mut self, what: &str, least: u64, most: u64) -> Result<u64> {
+    fn number(&mut self, what: &str, most: u64) -> Result<u64> {
         let word = self.next(what)?;
-        let whole = |number: &f64| number.fract() == 0.0 && (least as f64..=most as f64).contains(number);
-        let complaint =
-            || format!("{what} is {word:?}, but must be a whole number from {least} to the limit of {most}");
+        let whole = |number: &f64| number.fract() == 0.0 && (1.0..=most as f64).contains(number);
+        let complaint = || format!("{what} is {word:?}, but must be a whole number from 1 to the limit of {most}");
         word.parse().ok().filter(whole).map(|number| number as u64).ok_or_else(|| self.error(word, complaint()))
     }
 
     fn count(&mut self, what: &str) -> Result<u32> {
-        Ok(self.number(what, 1, crate::machine::MAX_SLOTS as u64)? as u32)
+        Ok(self.number(what, MAX_SLOTS as u64)? as u32)
     }
 
     fn amount(&mut self, what: &str) -> Result<f64> {
-        Ok(self.number(what, 1, 10u64.pow(15))? as f64)
+        Ok(self.number(what, 10u64.pow(15))? as f64)
     }
 
     fn dims(&mut self, axes: u64) -> Result<Vec<u32>> {
@@ -135,25 +132,4 @@ fn grid(dims: Vec<u32>, wraps: bool) -> Result<Description> {
     let shape = Arc::new(HostShape::uniform(1, 1, 1.0));
     let hosts = (0..network.attachment_count()).map(|index| host(index, &shape, index as u32)).collect();
     Ok(described(hosts, network, GivenCosts { hop: Some(1.0), ..GivenCosts::default() }))
-}
-
-/// `deco 0`: each terminal's number, weight and domain, then the distances below the diagonal.
-fn decomposition(words: &mut Words) -> Result<Description> {
-    words.number("the kind of decomposition (compiled ones cannot be read)", 0, 0)?;
-    let size = words.number("the number of terminals", 1, MAX_TABLED_ROUTERS as u64)? as usize;
-    words.amount("the highest domain")?;
-    let (mut terminals, mut shapes) = (Vec::new(), HashMap::new());
-    for row in 0..size as u32 {
-        let number = words.number("a terminal's number", 0, size as u64 - 1)? as usize;
-        let speed = words.amount("a terminal's weight")?;
-        let shape = shapes.entry(speed.to_bits()).or_insert_with(|| Arc::new(HostShape::uniform(1, 1, speed)));
-        terminals.push((number, host(number, shape, row)));
-        words.amount("a terminal's domain")?;
-    }
-    let below: Vec<f64> = (0..size * (size - 1) / 2).map(|_| words.amount("a distance")).collect::<Result<_>>()?;
-    let distance = |a: usize, b: usize| if a == b { 0.0 } else { below[a.max(b) * (a.max(b) - 1) / 2 + a.min(b)] };
-    let distances = (0..size * size).map(|cell| distance(cell / size, cell % size)).collect();
-    terminals.sort_by_key(|terminal| terminal.0);
-    let hosts = terminals.into_iter().map(|terminal| terminal.1).collect();
-    Ok(described(hosts, Network::Matrix { size, distances }, GivenCosts::default()))
 }

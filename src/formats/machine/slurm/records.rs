@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use crate::formats::machine::content_lines;
 use crate::formats::{Source, hostlist};
 use crate::{Error, Result};
 
@@ -23,8 +22,13 @@ impl<'a> Record<'a> {
     pub fn all(source: &'a Source) -> Result<Vec<Self>> {
         let (text, mut records) = (source.text()?, Vec::<Self>::new());
         let mut is_continued = false;
-        for (line, content) in content_lines(text) {
-            let is_indented = text[..content.as_ptr().addr() - text.as_ptr().addr()].ends_with([' ', '\t']);
+        for (line, whole) in (1..).zip(text.lines()) {
+            // `scontrol` writes no comments, but a kernel's version, in `OS=`, holds a `#`.
+            let uncommented = whole.split_once('#').map(|parts| parts.0).filter(|before| !before.contains(" OS="));
+            let (content, is_indented) = (uncommented.unwrap_or(whole).trim(), whole.starts_with([' ', '\t']));
+            if content.is_empty() {
+                continue;
+            }
             let mut fields = fields(content.trim_end_matches('\\')).peekable();
             let is_head =
                 fields.peek().is_some_and(|field| HEADS.iter().any(|head| head.eq_ignore_ascii_case(field.0)));
