@@ -41,7 +41,7 @@ pub fn allocation(rhomap: Option<&Path>, options: &ReadOptions) -> Result<Loaded
         Err(error) => notes.push(format!("CPU numbers are assumed, since the hosts were not probed ({error})")),
     }
     let mut hosts = job.into_hosts(options.threads_per_core.is_some_and(|threads| threads != 1))?;
-    let network = fabric.attach(&mut hosts, &mut notes)?;
+    let network = fabric.attach(&mut hosts, &mut notes);
     Description::new(hosts, network, notes).load(options)
 }
 

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 pub fn probe(measure_speed: bool, shared_folder: &Path) -> Result<Option<String>> {
     let peers = Peers::of_this_process();
     let describe = || {
-        let mut host = this_host(peers.as_ref())?;
+        let mut host = this_host(peers.as_ref().is_some_and(|peers| peers.is_srun))?;
         if measure_speed {
             speed::measure(&mut Arc::make_mut(&mut host.shape).slots)?;
         }
@@ -52,7 +52,7 @@ pub fn probe(measure_speed: bool, shared_folder: &Path) -> Result<Option<String>
 
 /// This host as a machine file, as far as this step of a Slurm job holds it. [`allocation`](super::allocation) runs it.
 pub fn probe_step() -> Result<String> {
-    let mut host = this_host(Peers::of_this_process().as_ref())?;
+    let mut host = this_host(true)?;
     let bound = affinity::get().map_err(|error| Error::io("the CPU affinity", error))?;
     let is_held = |cpus: &[u32]| cpus.iter().any(|cpu| bound.binary_search(cpu).is_ok());
     host.reserved_cores = host.shape.slots.iter().filter(|slot| !is_held(&slot.cpus)).map(|slot| slot.core).collect();
@@ -81,9 +81,9 @@ fn read_host(source: Source, format: MachineFormat) -> Result<(Host, Vec<String>
     Ok((loaded.machine.hosts()[0].clone(), loaded.notes))
 }
 
-fn this_host(peers: Option<&Peers>) -> Result<Host> {
+fn this_host(is_srun: bool) -> Result<Host> {
     // Other launchers copy Slurm's name of the first host to all the rest.
-    let slurm_name = std::env::var("SLURMD_NODENAME").ok().filter(|_| peers.is_some_and(|peers| peers.is_srun));
+    let slurm_name = std::env::var("SLURMD_NODENAME").ok().filter(|_| is_srun);
     let name = slurm_name.unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into());
     let (host, notes) = read_host(Source::new(&name, topology_xml()?), MachineFormat::Hwloc)?;
     notes.iter().for_each(|note| tracing::warn!("{note}"));

@@ -2,7 +2,7 @@ use rhomap::formats::machine::ReadOptions;
 use rhomap::machine::{DeviceKind, Network, Wire};
 use rhomap::{Error, Job, Options, TaskGraph};
 
-use crate::{assert_refused, fixture, host_distances, load_with, names, read, slot_counts};
+use crate::{assert_refused, fixture, host_distances, load, load_with, names, read, slot_counts};
 
 const NODES: &str = "[[nodes]]\nhosts = 'n[1-2]'\ncores_per_socket = 2\n";
 
@@ -58,7 +58,7 @@ fn mistakes_are_refused_with_their_line() {
         ("[cost]\nnode = -1", "m.toml:5: cost.node is -1"),
         ("[network]\nbandwidth = 100", "m.toml:5: network.bandwidth is \"100\", which has no unit"),
         ("[network]\nslurm = 'absent.conf'", "m.toml:5: "),
-        ("switch = 'a'\n[network]\ntorus = [2]", "switch paths and network.torus cannot both be given"),
+        ("[network]\ntorus = [2]\nmesh = [2]", "network.torus and network.mesh cannot both be given"),
         ("switch = 'a'\n[[nodes]]\nhosts = 'x'\ncores_per_socket = 1", "m.toml:5: these nodes have no switch"),
         ("[[nodes]]\nhosts = 'n2'\ncores_per_socket = 1", "m.toml:5: host \"n2\" is listed twice"),
         ("[[nodes]]\nhosts = 'x[1-999999999999]'\ncores_per_socket = 1", "m.toml:5: hostlist"),
@@ -68,6 +68,17 @@ fn mistakes_are_refused_with_their_line() {
         assert_refused("m.toml", &format!("{NODES}{lines}"), complaint);
     }
     assert_refused("m.toml", &format!("version = 2\n{NODES}"), "m.toml:1: this is a version 2 file");
+}
+
+#[test]
+fn paths_may_be_missing_or_replaced() {
+    let nodes = format!("[[nodes]]\nhosts = 'n3'\ncores_per_socket = 1\nswitch = 'spine/leaf1'\n{NODES}");
+    let loaded = load("m.toml", &nodes);
+    assert_eq!((host_distances(&loaded.machine), loaded.machine.distance(1, 3)), (vec![50.0, 50.0], 20.0));
+    assert!(loaded.notes[0].starts_with("n[1-2]: no switch is given"));
+    let loaded = load("m.toml", &format!("{nodes}[network]\nmesh = [3]"));
+    assert_eq!(host_distances(&loaded.machine), [20.0, 40.0]);
+    assert!(loaded.notes[0].contains("takes the place"));
 }
 
 #[test]

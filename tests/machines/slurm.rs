@@ -1,4 +1,6 @@
-use crate::{assert_refused, fixture, host_distances, load, names, read, slot_counts};
+use rhomap::formats::machine::ReadOptions;
+
+use crate::{assert_refused, fixture, host_distances, load, load_with, names, read, slot_counts};
 
 #[test]
 fn spines_above_the_same_leaves_are_one_switch() {
@@ -73,7 +75,10 @@ fn only_a_machine_files_own_hosts_are_taken_from_the_topology() {
         |hosts| format!("[network]\nslurm = 'topology.conf'\n[[nodes]]\nhosts = '{hosts}'\ncores_per_socket = 4");
     let machine = read("m.toml", &text("n3,n1"));
     assert_eq!((names(&machine), host_distances(&machine)), (vec!["n3", "n1"], vec![50.0]));
-    assert_refused("m.toml", &text("n[4-6]"), "m.toml:2: Slurm's topology has no place for n[5-6]");
+    assert_refused("m.toml", &text("n[4-6]"), "m.toml: Slurm's topology has no place for n[5-6]");
+    let mut options = ReadOptions::default();
+    options.exclude = Some("n[5-6]".into());
+    assert_eq!(names(&load_with("m.toml", text("n[4-6]"), &options).unwrap().machine), ["n4"]);
 }
 
 #[test]

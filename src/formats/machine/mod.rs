@@ -116,6 +116,9 @@ pub fn parse(source: &Source, folder: &Path, options: &ReadOptions) -> Result<Lo
     })
 }
 
+/// The attachment of a host that Slurm's topology lacks, which is a fault only if the host is kept.
+const UNPLACED: u32 = u32::MAX;
+
 /// What a reader found, not yet checked.
 pub(crate) struct Description {
     pub hosts: Vec<Host>,
@@ -139,6 +142,11 @@ impl Description {
             kept.as_ref().is_none_or(|kept| kept.contains(&host.name))
                 && excluded.as_ref().is_none_or(|excluded| !excluded.contains(&host.name))
         });
+        let unplaced =
+            hostlist::compress(hosts.iter().filter(|host| host.attachment == UNPLACED).map(|host| &host.name));
+        if !unplaced.is_empty() {
+            return Err(Error::invalid(format!("Slurm's topology has no place for {unplaced}")));
+        }
         if let Some(threads) = options.threads_per_core.filter(|&threads| threads != 1) {
             if hosts.iter().all(|host| host.shape.slots.iter().all(|slot| slot.cpus.len() < 2)) {
                 notes.push("no core is known to have several hardware threads, so each core stays one slot".into());

@@ -57,15 +57,19 @@ pub(super) fn read(
 impl NetworkTable {
     fn read(&self, groups: &[Group], hosts: &mut [Host], context: &mut Context) -> Result<Network> {
         let source = context.source;
-        at_most_one(&[
-            ("the nodes' switch paths", groups.iter().any(|group| group.0.get_ref().switch.is_some())),
+        let kinds = [
             ("network.slurm", self.slurm.is_some()),
             ("network.torus", self.torus.is_some()),
             ("network.mesh", self.mesh.is_some()),
             ("network.dragonfly", self.dragonfly.is_some()),
             ("network.links", self.links.is_some()),
             ("network.distances", self.distances.is_some()),
-        ])?;
+        ];
+        at_most_one(&kinds)?;
+        let has_paths = groups.iter().any(|group| group.0.get_ref().switch.is_some());
+        if let Some((key, _)) = kinds.iter().find(|kind| kind.1 && has_paths) {
+            context.notes.push(format!("{}: {key} takes the place of the nodes' switch paths", source.name()));
+        }
         let wires = self.wires(source)?;
         let mut network = match self.routed(wires[0], context)? {
             Some(routed) => {
@@ -128,9 +132,10 @@ impl NetworkTable {
         for (table, _) in groups {
             source.field(&table.get_ref().router, |_| no_routers("router"))?;
         }
-        let from_slurm =
-            source.field(&self.slurm, |path| Fabric::read(&context.open(path)?)?.attach(hosts, &mut context.notes))?;
-        from_slurm.map_or_else(|| tree::from_paths(groups, hosts, source), Ok)
+        match source.field(&self.slurm, |path| Fabric::read(&context.open(path)?))? {
+            Some(fabric) => Ok(fabric.attach(hosts, &mut context.notes)),
+            None => tree::from_paths(groups, hosts, context),
+        }
     }
 
     fn set_uplinks(&self, switches: &mut [Switch], wires: &[Wire], source: &Source) -> Result<()> {

@@ -2,18 +2,21 @@
 
 use std::collections::HashMap;
 
+use super::Context;
 use super::nodes::Group;
-use crate::formats::Source;
+use crate::formats::hostlist;
 use crate::machine::{Host, MAX_SWITCH_LEVELS, Network, Switch, Wire};
 use crate::{Error, Result};
 
 /// Hangs each host on its switch. A switch's name is its whole path.
-pub(super) fn from_paths(groups: &[Group], hosts: &mut [Host], source: &Source) -> Result<Network> {
+pub(super) fn from_paths(groups: &[Group], hosts: &mut [Host], context: &mut Context) -> Result<Network> {
+    let source = context.source;
     if groups.iter().all(|(table, _)| table.get_ref().switch.is_none()) {
         return Ok(Network::one_switch());
     }
     let (mut switches, mut known) = (Vec::<Switch>::new(), HashMap::new());
-    for (table, members) in groups {
+    let mut pathless = Vec::new();
+    for group @ (table, members) in groups {
         let leaf = source.field(&table.get_ref().switch, |path| {
             let steps: Vec<&str> = path.trim_matches('/').split('/').map(str::trim).collect();
             if steps.contains(&"") || steps.len() > MAX_SWITCH_LEVELS {
@@ -30,9 +33,23 @@ pub(super) fn from_paths(groups: &[Group], hosts: &mut [Host], source: &Source) 
             }
             Ok(parent)
         })?;
-        let lacking = || source.error_at(table.span().start, "these nodes have no switch, though others do");
-        let leaf = leaf.flatten().ok_or_else(lacking)?;
-        hosts[members.clone()].iter_mut().for_each(|host| host.attachment = leaf);
+        match leaf.flatten() {
+            Some(leaf) => hosts[members.clone()].iter_mut().for_each(|host| host.attachment = leaf),
+            None => pathless.push(group),
+        }
+    }
+    if let Some((table, _)) = pathless.first() {
+        // The first switch is a top one. Only if it is the sole top, and no leaf, is there a place for one more leaf.
+        if switches.len() == 1 || switches[1..].iter().any(|switch| switch.parent.is_none()) {
+            return Err(source.error_at(table.span().start, "these nodes have no switch, though others do"));
+        }
+        let members = || pathless.iter().flat_map(|group| group.1.clone());
+        members().for_each(|host| hosts[host].attachment = switches.len() as u32);
+        let (names, top) = (hostlist::compress(members().map(|host| &hosts[host].name)), &switches[0].name);
+        context
+            .notes
+            .push(format!("{names}: no switch is given, so they share a leaf switch of their own under {top}"));
+        switches.push(Switch { name: format!("{top}/(others)"), parent: Some(0), uplink: Wire::default() });
     }
     Ok(Network::Switches(switches))
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::tree::{self, SwitchLine};
 use super::{Record, yaml};
-use crate::formats::machine::{MachineFormat, Tally};
+use crate::formats::machine::{MachineFormat, Tally, UNPLACED};
 use crate::formats::{Source, hostlist};
 use crate::machine::{Host, Network, Switch, Wire};
 use crate::{Error, Result};
@@ -106,8 +106,8 @@ impl Fabric {
     }
 
     /// Hangs each host on its switch or router. Others that the topology names are left out.
-    pub fn attach(self, hosts: &mut [Host], notes: &mut Vec<String>) -> Result<Network> {
-        let Some(places) = self.places else { return Ok(self.network) };
+    pub fn attach(self, hosts: &mut [Host], notes: &mut Vec<String>) -> Network {
+        let Some(places) = self.places else { return self.network };
         let mut place_of = HashMap::with_capacity(places.len());
         for (name, place) in &places {
             place_of
@@ -115,18 +115,11 @@ impl Fabric {
                 .and_modify(|(first, is_twice)| *is_twice |= first != place)
                 .or_insert((*place, false));
         }
-        let (mut missing, mut twice) = (Vec::new(), Vec::new());
+        let mut twice = Vec::new();
         for host in hosts {
-            match place_of.get(host.name.as_str()) {
-                Some(&(place, is_twice)) => {
-                    host.attachment = place;
-                    twice.extend(is_twice.then_some(&host.name));
-                }
-                None => missing.push(&host.name),
-            }
-        }
-        if !missing.is_empty() {
-            return Err(Error::invalid(format!("Slurm's topology has no place for {}", hostlist::compress(missing))));
+            let (place, is_twice) = place_of.get(host.name.as_str()).copied().unwrap_or((UNPLACED, false));
+            host.attachment = place;
+            twice.extend(is_twice.then_some(&host.name));
         }
         if !twice.is_empty() {
             notes.push(format!(
@@ -134,7 +127,7 @@ impl Fabric {
                 hostlist::compress(twice)
             ));
         }
-        Ok(self.network)
+        self.network
     }
 }
 

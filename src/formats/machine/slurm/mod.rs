@@ -21,14 +21,14 @@ pub(crate) use records::Record;
 /// Nodes, a topology, or both in one text.
 pub(super) fn read(source: &Source) -> Result<Description> {
     let records = Record::all(source)?;
-    describe(nodes::read(&records)?, Fabric::from_records(&records)?, source)
+    Ok(describe(nodes::read(&records)?, Fabric::from_records(&records)?, source))
 }
 
 pub(super) fn read_yaml(source: &Source) -> Result<Description> {
-    describe(Vec::new(), yaml::read(source)?, source)
+    Ok(describe(Vec::new(), yaml::read(source)?, source))
 }
 
-fn describe(mut hosts: Vec<Host>, fabric: Fabric, source: &Source) -> Result<Description> {
+fn describe(mut hosts: Vec<Host>, fabric: Fabric, source: &Source) -> Description {
     let mut notes = Vec::new();
     if hosts.is_empty() {
         let shape = Arc::new(HostShape::uniform(1, 1, 1.0));
@@ -38,8 +38,8 @@ fn describe(mut hosts: Vec<Host>, fabric: Fabric, source: &Source) -> Result<Des
             source.name()
         ));
     }
-    let network = fabric.attach(&mut hosts, &mut notes)?;
-    Ok(Description::new(hosts, network, notes))
+    let network = fabric.attach(&mut hosts, &mut notes);
+    Description::new(hosts, network, notes)
 }
 
 /// The hosts in `slurm.conf`, or in the output of `scontrol show nodes`.

@@ -61,6 +61,9 @@ fn find(links: &mut [usize], mut at: usize) -> usize {
 fn children(lines: &[SwitchLine]) -> Result<Vec<Vec<usize>>, Fault> {
     let mut by_name = HashMap::new();
     for (index, SwitchLine { name, children, nodes }) in lines.iter().enumerate() {
+        if name.is_empty() || name.contains(char::is_whitespace) {
+            return Err((index, format!("{name:?} is no name for a switch")));
+        }
         if by_name.insert(name.as_str(), index).is_some() {
             return Err((index, format!("switch {name:?} is defined twice")));
         }
