@@ -6,6 +6,7 @@ mod capacity;
 mod centrality;
 mod cluster;
 mod completions;
+mod constraint_args;
 mod cut;
 mod eval;
 mod init;
@@ -19,6 +20,8 @@ mod plan;
 mod plan_output;
 mod probe;
 mod progress;
+mod replan;
+mod select;
 mod solver_args;
 mod spectrum;
 mod task_args;
@@ -65,6 +68,10 @@ enum Command {
     Plan(plan::Args),
     /// Score a placement from anywhere
     Eval(eval::Args),
+    /// Choose the hosts to ask for, from the free part of a cluster
+    Select(select::Args),
+    /// Mend a running plan after a change, with few moves
+    Replan(replan::Args),
     /// Predict the time and price of jobs on many possible clusters
     Capacity(capacity::Args),
     /// Draw a machine, with its capacities
@@ -92,6 +99,8 @@ impl Command {
         match self {
             Self::Plan(args) => args.run(),
             Self::Eval(args) => args.run(),
+            Self::Select(args) => args.run(),
+            Self::Replan(args) => args.run(),
             Self::Spectrum(args) => args.run(),
             Self::Cut(args) => args.run(),
             Self::Cluster(args) => args.run(),

@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use rhomap::formats::launcher::Launcher;
 use rhomap::formats::plan::StoredPlan;
 use rhomap::{Error, Job, Machine, Options, Plan, Result, formats, report};
+use serde::Serialize;
 use tracing::info_span;
 
 use super::launcher_output::{self, SharingArgs};
@@ -36,6 +37,8 @@ enum Format {
     SimgridHosts,
     /// The plan and its figures, for programs and for `run`, `verify` and `replan`
     Json,
+    /// The hosts in use, as a Slurm hostlist
+    Hostlist,
     /// A row for each task
     Csv,
     /// A page with pictures of the machine, the traffic and the links
@@ -57,8 +60,30 @@ enum Format {
     Flux,
 }
 
+/// What a command has to say beyond the plan.
+#[derive(Default)]
+pub struct Addition<T> {
+    /// Join the JSON plan's.
+    pub fields: T,
+    /// Goes before the table.
+    pub heading: String,
+    /// Goes after the summary.
+    pub summary: String,
+}
+
 impl PlanOutput {
     pub fn emit(&self, job: &Job, machine: &Machine, plan: &Plan, options: &Options) -> Result<()> {
+        self.emit_with(job, machine, plan, options, Addition::<()>::default())
+    }
+
+    pub fn emit_with(
+        &self,
+        job: &Job,
+        machine: &Machine,
+        plan: &Plan,
+        options: &Options,
+        addition: Addition<impl Serialize>,
+    ) -> Result<()> {
         let phase = info_span!("write").entered();
         let format = self.format();
         let mut commands = String::new();
@@ -67,13 +92,16 @@ impl PlanOutput {
             launcher_output::prepare(launchers, &stored, self.output.path(), &self.sharing, &mut commands)
         };
         let content = match format {
-            Format::Table => report::table(job, machine, plan).into_bytes(),
+            Format::Table => (addition.heading + &report::table(job, machine, plan) + &addition.summary).into_bytes(),
             Format::Map => formats::placement::write_map(&plan.placement),
             Format::Shares => formats::shares::write_list(machine, &plan.placement),
             Format::SharesMetis => formats::shares::write_metis(machine, &plan.placement),
             Format::Simgrid => formats::simgrid::write_platform(machine)?,
             Format::SimgridHosts => formats::simgrid::write_hosts(machine, &plan.placement)?,
-            Format::Json => formats::plan::write_json(&job.graph, machine, plan)?,
+            Format::Json => formats::plan::write_json_with(&job.graph, machine, plan, &addition.fields)?,
+            Format::Hostlist => {
+                (formats::hostlist::compress(plan.placement.hosts(machine).map(|host| &host.name)) + "\n").into_bytes()
+            }
             Format::Csv => formats::plan::write_csv(&job.graph, machine, &plan.placement),
             Format::Html => report::html::plan_page(job, machine, plan, options)?.into_bytes(),
             Format::Rankfile => for_launchers(&[Launcher::OpenMpi4, Launcher::OpenMpi5])?,
@@ -87,7 +115,7 @@ impl PlanOutput {
         drop(phase);
         // The table ends with the summary, which nobody wants to see twice.
         if format != Format::Table || self.output.path().is_some() || !terminal::streams_are_one() {
-            terminal::say(&(report::summary(job, machine, plan) + &commands));
+            terminal::say(&(report::summary(job, machine, plan) + &addition.summary + &commands));
         }
         Ok(())
     }

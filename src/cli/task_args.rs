@@ -7,6 +7,7 @@ use rhomap::graph::{Measure, Pattern};
 use rhomap::{Error, Job, Result};
 
 use super::choice;
+use super::constraint_args::ConstraintArgs;
 use super::timing_args::TimingArgs;
 
 #[derive(clap::Args)]
@@ -33,6 +34,8 @@ pub struct TaskArgs {
     #[arg(long, value_name = "N", help_heading = "Tasks")]
     ranks: Option<usize>,
     #[command(flatten)]
+    constraints: ConstraintArgs,
+    #[command(flatten)]
     timing: TimingArgs,
 }
 
@@ -53,6 +56,7 @@ impl TaskArgs {
             (None, None) => Err(Error::invalid("give TASKS or --pattern")),
         }?;
         self.timing.apply(&mut job.timing);
+        self.constraints.apply(&mut job)?;
         Ok(job)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -46,31 +47,42 @@ impl LoadLimit {
         if !(0.0..=1e6).contains(&imbalance) {
             return Err(Error::invalid(format!("the imbalance is {imbalance}, but must be from 0 to 1e6")));
         }
-        let mut by_speed = usable.to_vec();
-        by_speed.sort_by_key(|&slot| Reverse(machine.slot(slot).speed.to_bits()));
+        let by_speed = fastest_first(machine, usable);
         let speeds = by_speed.iter().map(|&slot| machine.slot(slot).speed);
         let exclusive = loads.len() <= usable.len();
         let heaviest = loads.iter().copied().fold(0.0, f64::max);
-        let earliest_finish = if exclusive {
-            heaviest_first(loads)
-                .iter()
-                .zip(speeds.clone())
-                .map(|(&task, speed)| loads[task as usize] / speed)
-                .fold(0.0, f64::max)
-        } else {
-            shared_finish(loads, &speeds.clone().collect_vec()).max(heaviest / machine.slot(by_speed[0]).speed)
-        };
+        let earliest_finish = earliest_finish(loads, speeds.clone(), exclusive);
         // Greedy packing can only miss the limit if the slots' spare room is less than a heaviest task each.
         let finish = (1.0 + imbalance) * earliest_finish;
-        let surely_packed = speeds.map(|speed| (finish * speed - heaviest).max(0.0)).sum::<f64>() >= loads.iter().sum();
+        let surely_packed =
+            exclusive || speeds.map(|speed| (finish * speed - heaviest).max(0.0)).sum::<f64>() >= loads.iter().sum();
         let mut limit = Self { exclusive, earliest_finish, finish, raised: false, by_speed };
-        if !exclusive && !surely_packed {
+        if !surely_packed {
             let packed = latest_finish(loads, machine, &limit.pack(loads, machine));
             if packed > finish * ROUNDING {
                 (limit.finish, limit.raised) = (packed, true);
             }
         }
         Ok(limit)
+    }
+
+    /// The same limit on fewer slots, which must be able to keep it.
+    pub fn on(self, machine: &Machine, usable: &[u32]) -> Self {
+        Self { by_speed: fastest_first(machine, usable), ..self }
+    }
+
+    /// Allows for `loads` that constraints confine to `slots`.
+    pub fn confine(&mut self, loads: &[f64], machine: &Machine, slots: &[u32], imbalance: f64) {
+        let speeds = fastest_first(machine, slots).into_iter().map(|slot| machine.slot(slot).speed);
+        self.delay(earliest_finish(loads, speeds, self.exclusive), imbalance);
+    }
+
+    /// Allows for constraints under which nothing finishes before `earliest_finish`.
+    pub fn delay(&mut self, earliest_finish: f64, imbalance: f64) {
+        self.earliest_finish = self.earliest_finish.max(earliest_finish);
+        if (1.0 + imbalance) * earliest_finish > self.finish {
+            (self.finish, self.raised) = ((1.0 + imbalance) * earliest_finish, false);
+        }
     }
 
     /// The most load on a slot of this speed.
@@ -133,11 +145,37 @@ impl LoadLimit {
     }
 }
 
+fn fastest_first(machine: &Machine, slots: &[u32]) -> Vec<u32> {
+    let mut by_speed = slots.to_vec();
+    if !machine
+        .hosts()
+        .iter()
+        .map(|host| &host.shape)
+        .dedup_by(|a, b| Arc::ptr_eq(a, b))
+        .flat_map(|shape| &shape.slots)
+        .map(|slot| slot.speed)
+        .all_equal()
+    {
+        by_speed.sort_by_key(|&slot| Reverse(machine.slot(slot).speed.to_bits()));
+    }
+    by_speed
+}
+
+/// When the last of some slots must finish at the earliest, given their `speeds`, fastest first.
+fn earliest_finish(loads: &[f64], speeds: impl Iterator<Item = f64>, exclusive: bool) -> f64 {
+    if exclusive {
+        let paired = heaviest_first(loads).into_iter().zip(speeds);
+        return paired.map(|(task, speed)| loads[task as usize] / speed).fold(0.0, f64::max);
+    }
+    let speeds = speeds.collect_vec();
+    shared_finish(loads, &speeds).max(loads.iter().copied().fold(0.0, f64::max) / speeds[0])
+}
+
 fn heaviest_first(loads: &[f64]) -> Vec<u32> {
     (0..loads.len() as u32).sorted_by(|&a, &b| loads[b as usize].total_cmp(&loads[a as usize])).collect()
 }
 
-fn latest_finish(loads: &[f64], machine: &Machine, slots: &[u32]) -> f64 {
+pub(crate) fn latest_finish(loads: &[f64], machine: &Machine, slots: &[u32]) -> f64 {
     let mut carried = vec![0.0; machine.slot_count()];
     slots.iter().zip(loads).for_each(|(&slot, load)| carried[slot as usize] += load);
     (0..)

@@ -1,6 +1,7 @@
 //! The solver: recursive bisection of machine and tasks together, then refinement on the true cost.
 
 mod anneal;
+pub(crate) mod constrained;
 mod descent;
 mod domain;
 mod effort;

@@ -29,7 +29,17 @@ impl<'a> Problem<'a> {
     pub fn new(graph: &'a TaskGraph, machine: &'a Machine, options: &'a Options) -> Result<Self> {
         let usable = usable_slots(machine, graph.task_count(), options.spread)?;
         let limit = LoadLimit::new(graph.loads(), machine, &usable, options.imbalance)?;
-        Ok(Self { graph, machine, options, usable, limit, orders: OnceLock::new() })
+        Ok(Self::on(graph, machine, options, usable, limit))
+    }
+
+    pub fn on(
+        graph: &'a TaskGraph,
+        machine: &'a Machine,
+        options: &'a Options,
+        usable: Vec<u32>,
+        limit: LoadLimit,
+    ) -> Self {
+        Self { graph, machine, options, usable, limit, orders: OnceLock::new() }
     }
 
     /// The same problem without the hosts of a tree that `slots` leaves idle, so that a search does not drift onto them.

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use tracing::info_span;
 
 use super::Placement;
+use super::setting::Setting;
 use crate::analysis::{Hub, hubs};
-use crate::limits::Balance;
+use crate::limits::{self, Balance};
 use crate::objective::{self, LevelCost, Prediction};
 use crate::place::Problem;
 use crate::{Job, Machine, Options, Result};
@@ -35,6 +36,9 @@ pub struct Report {
     pub hubs: Vec<Hub>,
     /// The rules that the placement breaks. A plan of ours breaks none.
     pub breaches: Vec<String>,
+    /// The machine's slots that are neither reserved nor on a host that is drained or granted nothing.
+    #[serde(default)]
+    pub free_slots: usize,
     /// The predicted time, if the machine has bandwidths.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<Prediction>,
@@ -67,6 +71,7 @@ impl Report {
             balance,
             block,
             cyclic,
+            free_slots: limits::free_slots(machine).len(),
             time: super::time::predict(job, problem, placement),
         };
         // The two are summed in different orders, so they can meet only to within rounding.
@@ -79,6 +84,6 @@ impl Report {
 
 /// The placements behind [`Report::block`] and [`Report::cyclic`].
 pub(crate) fn launcher_orders(job: &Job, machine: &Machine, options: &Options) -> Result<[Placement; 2]> {
-    let problem = Problem::new(&job.graph, machine, options)?;
-    Ok(problem.launcher_orders().each_ref().map(|order| order.slots.clone().into()))
+    let setting = Setting::for_scoring(job, machine, options)?;
+    Ok(setting.problem().launcher_orders().each_ref().map(|order| setting.placement(order.slots.clone())))
 }

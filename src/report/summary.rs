@@ -30,6 +30,7 @@ pub fn summary(job: &Job, machine: &Machine, plan: &Plan) -> String {
     lines.extend(report.time.iter().flat_map(super::time::lines));
     lines.extend(super::analysis::hubs(&report.hubs).map(|hubs| ("hubs", hubs)));
     lines.extend(balance_notes(&report.balance).map(|note| ("note", note)));
+    lines.extend(super::scheduling::constraint_notes(job, machine, &plan.placement).map(|note| ("note", note)));
     lines.extend(idle_hosts(machine, &idle).map(|hosts| ("idle", hosts)));
     lines.extend(report.breaches.iter().map(|breach| ("BREACH", breach.clone())));
 
@@ -41,8 +42,11 @@ pub fn summary(job: &Job, machine: &Machine, plan: &Plan) -> String {
         amount((machine.hosts().len() - idle.len()) as f64),
         counted(machine.hosts().len(), "host"),
     );
-    let lines = lines.iter().map(|(label, text)| format!("{label:<9} {}\n", printable(text))).join("");
-    format!("{headline}\n\n{}\n{lines}", levels(report, job.graph.measure()))
+    format!("{headline}\n\n{}\n{}", levels(report, job.graph.measure()), labelled(lines))
+}
+
+pub(super) fn labelled<'a>(lines: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    lines.into_iter().map(|(label, text)| format!("{label:<9} {}\n", printable(&text))).join("")
 }
 
 /// The traffic whose ends share each level and nothing closer.
@@ -119,6 +123,6 @@ fn idle_hosts(machine: &Machine, idle: &[usize]) -> Option<String> {
     (!idle.is_empty()).then(|| format!("{}: {list}", counted(idle.len(), "host")))
 }
 
-fn percent(fraction: f64) -> String {
+pub(super) fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
 }

@@ -5,22 +5,9 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::{Numberings, Seat, StoredPlan};
-use crate::formats::{Source, launcher};
+use crate::formats::{Source, launcher, placement};
+use crate::planning::{Former, Previous};
 use crate::{Machine, Placement, Result, TaskGraph};
-
-/// Where a task used to run.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Former {
-    /// Its host.
-    pub host: String,
-    /// Its first logical core.
-    pub core: u32,
-    /// Its slots on the present machine; empty if its host or one of its cores has gone.
-    pub slots: Vec<u32>,
-    /// Its GPUs.
-    pub gpus: Vec<u32>,
-}
 
 /// Whether this is a JSON plan or a rankfile.
 pub fn is_stored_placement(source: &Source) -> bool {
@@ -63,15 +50,19 @@ pub fn read_placement(source: &Source, graph: &TaskGraph, machine: &Machine) -> 
     Ok(placement)
 }
 
-/// As [`read_placement`], where tasks, hosts and cores may have come and gone. A new task has no [`Former`].
-pub fn read_former(source: &Source, graph: &TaskGraph, machine: &Machine) -> Result<Vec<Option<Former>>> {
+/// As [`read_placement`], where tasks, hosts and cores may have come and gone. Slot numbers in a map are `machine`'s.
+pub fn read_previous(source: &Source, graph: &TaskGraph, machine: &Machine) -> Result<Previous> {
+    if !is_stored_placement(source) {
+        return Ok(Previous::of_placement(&placement::parse(source, graph, machine)?, machine, machine));
+    }
     let found = Found::read(source, graph, machine)?;
     let former = |seat: Seat| {
         let mut slots = Vec::new();
         found.slots(seat, &mut slots);
         Former { host: found.plan.hosts[seat.host].name.clone(), core: seat.cores[0], slots, gpus: seat.gpus.to_vec() }
     };
-    Ok((0..graph.task_count()).map(|task| found.seat(task).map(former)).collect())
+    let tasks = (0..graph.task_count()).map(|task| found.seat(task).map(former)).collect();
+    Ok(Previous { tasks, report: super::read_report(source) })
 }
 
 struct Found<'a> {

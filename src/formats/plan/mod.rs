@@ -8,7 +8,7 @@ mod table;
 
 pub use json::{VERSION, read_report, write_json, write_json_with};
 pub(crate) use locate::HostFinder;
-pub use locate::{Former, is_stored_placement, read_former, read_placement};
+pub use locate::{is_stored_placement, read_placement, read_previous};
 pub(crate) use numbering::Numberings;
 pub use stored::{Seat, StoredHost, StoredPlan};
 pub use table::write_csv;

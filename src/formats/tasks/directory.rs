@@ -30,6 +30,22 @@ impl<'a> Directory<'a> {
         }
     }
 
+    /// The task with this name, or with this rank if tasks have no names.
+    pub fn find(&self, text: &str) -> Option<usize> {
+        match &self.by_name {
+            Some(by_name) => by_name.get(text).copied(),
+            None => text.parse().ok().filter(|&rank| rank < self.tasks),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.tasks
+    }
+
+    pub fn has_names(&self) -> bool {
+        self.by_name.is_some()
+    }
+
     /// The error for a cell that [`Self::get`] does not know.
     pub fn unknown(&self, row: &Row, column: usize) -> Error {
         row.error(format!("{} is not among the job's {} tasks", quoted(&*row.text(column)), self.tasks))

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use super::constraints::{self, ConstraintKeys};
 use super::{Format, ReadOptions, TimingKeys, Traffic, loads};
 use crate::formats::Source;
 use crate::formats::numbers::{self, quoted};
@@ -34,6 +35,13 @@ struct JobFile {
     time_per_load: Option<Spanned<Quantity>>,
     protocol: Option<Protocol>,
     exchange: Option<Exchange>,
+    #[serde(alias = "cores_per_task")]
+    cpus_per_task: Option<Spanned<u32>>,
+    memory_per_task: Option<Spanned<Quantity>>,
+    gpus_per_task: Option<u32>,
+    features: Option<Spanned<Value>>,
+    #[serde(default, alias = "constraint")]
+    constraints: Vec<ConstraintKeys>,
 }
 
 /// Paths are relative to `folder`. What `options` says goes before what the file says.
@@ -43,6 +51,8 @@ pub(super) fn read(source: &Source, folder: &Path, options: &ReadOptions) -> Res
     let JobFile { steps, traffic_steps, time_per_load, protocol, exchange, .. } = &file;
     let timing = TimingKeys { steps, traffic_steps, time_per_load, protocol: *protocol, exchange: *exchange };
     job.timing = timing.read(source, job.timing)?;
+    let for_all = ConstraintKeys::for_all(file.cpus_per_task, file.memory_per_task, file.gpus_per_task, file.features);
+    job.constraints = constraints::read(for_all.iter().chain(&file.constraints), source, &job.graph)?;
     Ok(job)
 }
 

@@ -12,6 +12,7 @@
 
 mod adjacency;
 mod columns;
+mod constraints;
 mod cursor;
 mod dense;
 mod directory;

@@ -7,11 +7,11 @@ mod variants;
 use itertools::Itertools;
 use tracing::info_span;
 
+use super::setting::Setting;
 use super::{Placement, Plan, evaluate, plan};
 use crate::objective::Demand;
 use crate::objective::routing::{Fabric, require_bandwidths};
 use crate::objective::step::step_seconds;
-use crate::place::{Problem, SlotLoads};
 use crate::random::Random;
 use crate::{Job, Machine, Objective, Options, Preset, Result, parallel};
 use search::Search;
@@ -44,26 +44,28 @@ pub(super) fn place(job: &Job, machine: &Machine, options: &Options) -> Result<P
     let cheapest = plan::place(job, machine, options)?;
     let _phase = info_span!("minimise time").entered();
     let (demand, fabric, loose) = (Demand::new(&job.graph, &job.timing), Fabric::new(machine), loosened(job, options));
-    let problem = Problem::new(&job.graph, machine, &loose)?;
+    let setting = Setting::new(job, machine, &loose)?;
+    let problem = setting.problem();
     let timed = |slots: Vec<u32>| (step_seconds(&demand, &fabric, &slots), slots);
     let first = timed(cheapest.slots.clone());
     if first.0 == 0.0 {
         return Ok(cheapest);
     }
 
-    let is_valid =
-        |slots: &Vec<u32>| slots.iter().all(|slot| problem.usable.binary_search(slot).is_ok()) && problem.admits(slots);
-    let others = variants::placements(job, &problem, options, &first).into_iter().filter(is_valid);
+    let is_valid = |slots: &Vec<u32>| setting.admits(slots);
+    let others = variants::placements(job, problem, options, &first).into_iter().filter(is_valid);
     let starts = std::iter::once(first.clone()).chain(parallel::map(others, timed));
     let starts = starts.sorted_by(|a, b| a.0.total_cmp(&b.0)).dedup_by(|a, b| a.0 == b.0).collect_vec();
 
     let (searches, effort) = effort(options.preset, job);
     let results = parallel::map(starts.iter().cycle().take(searches).enumerate(), |(run, (_, slots))| {
-        let search = Search::new(&problem, &demand, &fabric, slots.clone(), Random::new(options.seed).branch(run));
-        search.run(effort, &mut SlotLoads::new(&problem, slots))
+        let search = Search::new(problem, &demand, &fabric, slots.clone(), Random::new(options.seed).branch(run));
+        search.run(effort, &mut *setting.rules(slots))
     });
     let best = results.into_iter().filter(|(_, slots)| is_valid(slots)).min_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(best.filter(|best| best.0 < (1.0 - LEAST_GAIN) * first.0).map_or(cheapest, |(_, slots)| slots.into()))
+    Ok(best
+        .filter(|best| best.0 < (1.0 - LEAST_GAIN) * first.0)
+        .map_or(cheapest, |(_, slots)| setting.placement(slots)))
 }
 
 /// How many starts are annealed, and the pairs and channels that each may visit.

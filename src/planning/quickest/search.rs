@@ -47,7 +47,7 @@ impl<'a> Search<'a> {
     }
 
     /// The quickest placement seen, and its step.
-    pub fn run(mut self, effort: u64, rules: &mut impl Rules) -> (f64, Vec<u32>) {
+    pub fn run(mut self, effort: u64, rules: &mut dyn Rules) -> (f64, Vec<u32>) {
         let mut best = (step_seconds(self.demand, self.fabric, &self.slots), self.slots.clone());
         let (mut moves, mut usual_harm) = (Vec::new(), [0.0; 2]);
         for pass in (0..PASSES).take_while(|_| !self.problem.options.stop.is_due()) {

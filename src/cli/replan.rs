@@ -1,0 +1,46 @@
+//! `rhomap replan`: mends a running plan with few moves.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use rhomap::formats::Source;
+use rhomap::formats::plan::read_previous;
+use rhomap::planning::{Migration, replan};
+use rhomap::{Result, report};
+
+use super::plan_output::Addition;
+use super::{MachineArgs, PlanOutput, SolverArgs, TaskArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    tasks: TaskArgs,
+    /// The running plan: JSON, a rankfile, or a map in this machine's slot numbers
+    #[arg(long, value_name = "FILE")]
+    previous: PathBuf,
+    /// The most tasks that may move, those that must included
+    #[arg(long, value_name = "N")]
+    max_moves: Option<usize>,
+    /// What moving one task costs, in the plan's units [default: a tenth of the cost per task; 0 with --max-moves]
+    #[arg(long, value_name = "COST")]
+    migration_cost: Option<f64>,
+    #[command(flatten)]
+    output: PlanOutput,
+    #[command(flatten)]
+    solver: SolverArgs,
+    #[command(flatten)]
+    machine: MachineArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let (machine, job, options) = (self.machine.load()?, self.tasks.load()?, self.solver.options());
+        let previous = read_previous(&Source::read(&self.previous)?, &job.graph, &machine)?;
+        let migration = Migration { max_moves: self.max_moves, cost: self.migration_cost };
+        let replan = replan(&job, &machine, &previous, &migration, &options)?;
+        let addition =
+            Addition { fields: &replan, heading: report::moves(&replan), summary: report::replan_summary(&replan) };
+        self.output.emit_with(&job, &machine, &replan.plan, &options, addition)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
