@@ -2,7 +2,9 @@
 
 mod analysis_args;
 mod balance_args;
+mod bind;
 mod capacity;
+mod capture;
 mod centrality;
 mod cluster;
 mod completions;
@@ -10,6 +12,7 @@ mod constraint_args;
 mod cut;
 mod eval;
 mod init;
+mod launch_args;
 mod launcher_output;
 mod machine;
 mod machine_args;
@@ -21,12 +24,14 @@ mod plan_output;
 mod probe;
 mod progress;
 mod replan;
+mod run;
 mod select;
 mod solver_args;
 mod spectrum;
 mod task_args;
 mod terminal;
 mod timing_args;
+mod verify;
 
 use std::process::ExitCode;
 use std::str::FromStr;
@@ -72,6 +77,14 @@ enum Command {
     Select(select::Args),
     /// Mend a running plan after a change, with few moves
     Replan(replan::Args),
+    /// Record the traffic of an Open MPI program
+    Capture(capture::Args),
+    /// Start a job, with every rank bound as planned
+    Run(run::Args),
+    /// Check that a launch puts every rank where the plan says
+    Verify(verify::Args),
+    /// Bind one rank and become its program; launch commands call this
+    Bind(bind::Args),
     /// Predict the time and price of jobs on many possible clusters
     Capacity(capacity::Args),
     /// Draw a machine, with its capacities
@@ -106,6 +119,10 @@ impl Command {
             Self::Cluster(args) => args.run(),
             Self::Centrality(args) => args.run(),
 
+            Self::Capture(args) => args.run(),
+            Self::Run(args) => args.run(),
+            Self::Verify(args) => args.run(),
+            Self::Bind(args) => args.run(),
             Self::Capacity(args) => args.run(),
             Self::Machine(args) => args.run(),
             Self::Probe(args) => args.run(),
@@ -120,7 +137,9 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     terminal::set_quiet(cli.quiet);
     let phases = phases::watch(cli.verbose, cli.quiet);
-    let outcome = rhomap::with_threads(cli.threads.unwrap_or(0), || cli.command.run());
+    // Every rank of a job runs `bind` at once.
+    let threads = if matches!(cli.command, Command::Bind(_)) { 1 } else { cli.threads.unwrap_or(0) };
+    let outcome = rhomap::with_threads(threads, || cli.command.run());
     phases.print_times();
     outcome.unwrap_or_else(|error| {
         terminal::say_always(&format!("error: {}", printable(&error.to_string())));

@@ -6,7 +6,6 @@ use itertools::Itertools;
 
 use super::ranks::append;
 use super::{LaunchCommand, Ranks, slurm};
-use crate::formats::hostlist;
 use crate::{Error, Result};
 
 /// Each host's ranks by core.
@@ -41,11 +40,11 @@ pub(super) fn command(ranks: &Ranks) -> Result<LaunchCommand> {
         format!("--nodes={}", by_host.len()),
         format!("--ntasks={}", ranks.count()),
         format!("--ntasks-per-node={each}"),
-        format!("--nodelist={}", hostlist::compress(by_host.iter().map(|(host, _)| *host))),
+        format!("--nodelist={}", ranks.hostlist()),
         "--distribution=block:block".into(),
     ];
     options.extend(binding(ranks, &by_host).map_err(refuse)?);
-    Ok(LaunchCommand::new("srun", options.iter().map(String::as_str).chain(slurm::sharing(ranks)))
+    Ok(slurm::step(ranks, options)
         .with_variable("MPICH_RANK_REORDER_METHOD", "3")
         .with_variable("MPICH_RANK_REORDER_FILE", &ranks.setup.file))
 }

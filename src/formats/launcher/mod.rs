@@ -75,7 +75,7 @@ impl Launcher {
             Self::Slurm => slurm::command(ranks),
             Self::Cray => cray::command(ranks)?,
             Self::Intel => intel::command(ranks),
-            Self::Flux => flux::command(ranks)?,
+            Self::Flux => flux::command(ranks),
         };
         if let Some(long) = command.options.iter().find(|option| option.len() > MAX_ARGUMENT) {
             return Err(Error::invalid(format!(
@@ -128,7 +128,7 @@ impl Launcher {
             Self::OpenMpi4 | Self::OpenMpi5 | Self::Cray => true,
             Self::Hydra => ranks.cpus_known(),
             Self::Slurm | Self::Intel => false,
-            Self::Flux => flux::binds(ranks),
+            Self::Flux => flux::cpu_map(ranks).is_some(),
         }
     }
 
@@ -141,6 +141,8 @@ impl Launcher {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LaunchCommand {
+    /// Environment variables to remove.
+    pub unset: Vec<String>,
     /// Environment variables to set.
     pub environment: Vec<(String, String)>,
     /// The launcher.
@@ -165,7 +167,12 @@ impl LaunchCommand {
     pub fn shell_line(&self, application: &[impl AsRef<OsStr>]) -> String {
         let variables = self.environment.iter().map(|(name, value)| format!("{name}={}", quote(value)));
         let own = [&self.program].into_iter().chain(&self.options).chain(&self.helper).map(|word| quote(word));
-        variables.chain(own).chain(application.iter().map(|word| quote(&word.as_ref().to_string_lossy()))).join(" ")
+        let env = self.unset.first().map(|_| format!("env -u {}", self.unset.join(" -u ")));
+        env.into_iter()
+            .chain(variables)
+            .chain(own)
+            .chain(application.iter().map(|word| quote(&word.as_ref().to_string_lossy())))
+            .join(" ")
     }
 }
 

@@ -43,18 +43,26 @@ pub(super) fn rankfile(ranks: &Ranks) -> Result<String> {
 pub(super) fn command_4(ranks: &Ranks) -> LaunchCommand {
     let flags = [(counts_threads(ranks), "--use-hwthread-cpus"), (ranks.shared, "--oversubscribe")];
     let flags = flags.into_iter().filter_map(|(wanted, flag)| wanted.then_some(flag));
-    LaunchCommand::new("mpirun", ["-np", &ranks.count(), "--rankfile", &ranks.setup.file].into_iter().chain(flags))
+    mpirun(ranks, ["--rankfile", &ranks.setup.file].into_iter().chain(flags))
 }
 
 pub(super) fn command_5(ranks: &Ranks) -> LaunchCommand {
     let file = ranks.setup.file.as_str();
     let qualifiers = [(counts_threads(ranks), ":hwtcpus"), (ranks.shared, ":oversubscribe")];
     let qualifiers = qualifiers.into_iter().filter_map(|(wanted, word)| wanted.then_some(word)).join("");
-    let (count, map_by) = (ranks.count(), format!("rankfile:file={file}{qualifiers}"));
+    let map_by = format!("rankfile:file={file}{qualifiers}");
     // Version 5 must be told the hosts, and reads a rankfile as a host file too.
-    let options = ["-np", &count, "--hostfile", file, "--map-by", &map_by];
+    let options = ["--hostfile", file, "--map-by", &map_by];
     // Without this, sharing one core leaves every rank unbound, and nothing says so.
     let overload = if counts_threads(ranks) { "hwthread:overload-allowed" } else { "core:overload-allowed" };
     let overload = ranks.shared.then_some(["--bind-to", overload]);
-    LaunchCommand::new("mpirun", options.into_iter().chain(overload.into_iter().flatten()))
+    mpirun(ranks, options.into_iter().chain(overload.into_iter().flatten()))
+}
+
+fn mpirun<'a>(ranks: &'a Ranks, options: impl Iterator<Item = &'a str>) -> LaunchCommand {
+    // Ranks that are started through ssh would not see the OpenMP settings that the local ones see.
+    let open_mp = ranks.setup.variables.iter().filter(|name| name.starts_with("OMP_")).flat_map(|name| ["-x", name]);
+    let mut command = LaunchCommand::new("mpirun", options.chain(open_mp));
+    command.options.splice(..0, ["-np".into(), ranks.count()]);
+    command
 }

@@ -1,10 +1,12 @@
 //! A plan that has passed the checks which every launcher needs, and the views of it that they share.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::{Display, Write};
 
 use itertools::Itertools;
 
 use super::is_plain;
+use crate::formats::hostlist;
 use crate::formats::plan::{Seat, StoredPlan};
 use crate::{Error, Result};
 
@@ -25,12 +27,21 @@ pub struct Setup {
     pub oversubscribe: bool,
     /// The hosts of the Slurm job that the launch is in, in Slurm's order; empty outside a job.
     pub allocation: Vec<String>,
+    /// The names of the environment variables that are set.
+    pub variables: BTreeSet<String>,
 }
 
 impl Setup {
     /// A launch outside any job, with `rhomap` on the `PATH`.
     pub fn new(file: impl Into<String>) -> Self {
-        Self { file: file.into(), helper: "rhomap".into(), notes_file: None, oversubscribe: false, allocation: vec![] }
+        Self {
+            file: file.into(),
+            helper: "rhomap".into(),
+            notes_file: None,
+            oversubscribe: false,
+            allocation: Vec::new(),
+            variables: BTreeSet::new(),
+        }
     }
 }
 
@@ -54,8 +65,8 @@ impl<'a> Ranks<'a> {
         plan.seats().enumerate().for_each(|(rank, seat)| by_host[seat.host].1.push(rank));
         by_host.retain(|(_, ranks)| !ranks.is_empty());
         by_host.iter().try_for_each(|(name, _)| check_host_name(name))?;
-        let places: std::collections::HashMap<&str, usize> =
-            setup.allocation.iter().map(String::as_str).zip(0..).collect();
+        check_assumed_cpus(plan)?;
+        let places: HashMap<&str, usize> = setup.allocation.iter().map(String::as_str).zip(0..).collect();
         by_host.sort_by_cached_key(|&(name, _)| (places.get(name).copied(), natural_key(name)));
         let sharing = by_host.iter().find_map(|(name, ranks)| Some((name, first_sharing(plan, ranks)?)));
         if let Some((host, [a, b])) = sharing.filter(|_| !setup.oversubscribe) {
@@ -80,6 +91,11 @@ impl<'a> Ranks<'a> {
     /// Whether OS CPU numbers may be given to the launcher.
     pub(super) fn cpus_known(&self) -> bool {
         self.by_host.iter().all(|(_, ranks)| !self.plan.hosts()[self.plan.seat(ranks[0]).host].assumed_cpus)
+    }
+
+    /// The hosts in use, as a hostlist.
+    pub(super) fn hostlist(&self) -> String {
+        hostlist::compress(self.by_host.iter().map(|(host, _)| *host))
     }
 
     /// Each rank's host, one a line.
@@ -111,6 +127,18 @@ fn check_host_name(name: &str) -> Result<()> {
         "a launcher would misread the host name {name:?}: a name starts with a letter or digit, goes on with those \
          or `-_.`, and has at most {MAX_HOST_NAME} characters"
     )))
+}
+
+/// An assumed core's first CPU has the core's number. Launches go by the core, so an edit of `cpus` would be lost.
+fn check_assumed_cpus(plan: &StoredPlan) -> Result<()> {
+    let is_assumed = |seat: &Seat| plan.hosts()[seat.host].assumed_cpus && seat.threads.is_empty();
+    match plan.seats().position(|seat| is_assumed(&seat) && !seat.cpus.contains(&seat.cores[0])) {
+        Some(rank) => Err(Error::invalid(format!(
+            "the `cpus` of rank {rank} differ from those of its `core`, on a host with `assumed_cpus`; change both, or \
+             set that to false"
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// Sorts `n2` before `n10`, as Slurm does.

@@ -7,7 +7,7 @@ mod stored;
 mod table;
 
 pub use json::{VERSION, read_report, write_json, write_json_with};
-pub(crate) use locate::HostFinder;
+pub(crate) use locate::{HostFinder, same_host};
 pub use locate::{is_stored_placement, read_placement, read_previous};
 pub(crate) use numbering::Numberings;
 pub use stored::{Seat, StoredHost, StoredPlan};

@@ -4,7 +4,7 @@ use super::Numberings;
 use crate::{Machine, Placement, TaskGraph};
 
 /// Each task's host, logical cores and OS CPUs.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct StoredPlan {
     pub(crate) hosts: Vec<StoredHost>,
     pub(super) names: Option<Vec<String>>,
@@ -13,7 +13,7 @@ pub struct StoredPlan {
 }
 
 /// A host of a [`StoredPlan`].
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct StoredHost {
     /// The name that launchers know it by.
@@ -41,7 +41,7 @@ pub struct Seat<'a> {
 }
 
 /// A seat's five lists lie one after another in [`StoredPlan::numbers`], between these bounds.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 struct Record {
     host: usize,
     bounds: [usize; 6],

@@ -1,0 +1,52 @@
+//! Running a launcher in the foreground, as if the user had started it.
+
+use std::io;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus};
+
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, c_int};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+
+use crate::{Error, Result};
+
+/// Runs `command` to its end, and returns its exit status as a shell would.
+///
+/// Signals are passed on, so that the caller outlives the command and can remove its files. If the caller is killed,
+/// the command is told to end.
+pub(super) fn supervise(command: &mut Command) -> Result<u8> {
+    let status = wait_for(command).map_err(|error| Error::io(command.get_program().display(), error))?;
+    Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()) as u8)
+}
+
+fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
+    // A handler for SIGHUP would undo `nohup` for the command.
+    let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
+    let handled = [SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2].into_iter().chain(hangup);
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(handled)?;
+    let end_with_parent = || {
+        // SAFETY: this request takes one integer.
+        unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, SIGTERM) };
+        Ok(())
+    };
+    // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
+    let mut child = unsafe { command.pre_exec(end_with_parent) }.spawn()?;
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        // The terminal signals the command too, and launchers take a second Ctrl-C to mean "do not clean up".
+        for signal in signals.wait().filter(|signal| signal.si_signo != SIGCHLD && signal.si_code != libc::SI_KERNEL) {
+            // SAFETY: the child has not been waited for, so its id is still its own.
+            unsafe { libc::kill(child.id() as libc::pid_t, signal.si_signo) };
+        }
+    }
+}
+
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and a null new action changes nothing.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}

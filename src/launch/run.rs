@@ -1,0 +1,124 @@
+//! Starting a job as planned.
+
+use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use super::{detect, process, setup, setup_here};
+use crate::formats::launcher::{LaunchCommand, Launcher, Ranks};
+use crate::formats::plan::StoredPlan;
+use crate::formats::write_output;
+use crate::{Error, Result};
+
+/// How to launch. The default finds the launcher, and keeps its files in the current folder.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct LaunchOptions {
+    /// The kind of launcher.
+    pub launcher: Option<Launcher>,
+    /// Its program.
+    pub program: Option<String>,
+    /// More arguments for it.
+    pub arguments: Vec<String>,
+    /// Allows ranks to share a core.
+    pub oversubscribe: bool,
+    /// Leaves out `rhomap bind` where the launcher can bind by itself, so that the hosts need no rhomap.
+    pub unchecked: bool,
+    /// A folder that all hosts see, for the launch's files.
+    pub work_dir: PathBuf,
+}
+
+/// A launch whose files are written. They are removed with it.
+#[derive(Debug)]
+pub(super) struct Launch {
+    pub(super) launcher: Launcher,
+    pub(super) command: LaunchCommand,
+    _folder: Option<TempDir>,
+}
+
+/// Starts `application` as planned, waits for it, and returns the launcher's exit status.
+///
+/// Signals to this process go to the launcher. From then on they no longer end this process.
+pub fn run(plan: &StoredPlan, options: &LaunchOptions, application: &[OsString]) -> Result<u8> {
+    check_application(plan, application)?;
+    let launch = Launch::new(plan, options)?;
+    process::supervise(launch.process().args(application))
+}
+
+/// The command line that [`run`] would run. Its files stay in the work folder, so that it works as it is.
+pub fn dry_run(plan: &StoredPlan, options: &LaunchOptions, application: &[OsString]) -> Result<String> {
+    check_application(plan, application)?;
+    // Named by content, so that repeats share a folder and other plans do not.
+    let mut hasher = DefaultHasher::new();
+    (plan, options.launcher.map(Launcher::title), &options.program).hash(&mut hasher);
+    let folder = options.work_dir.join(format!("{}{:016x}", setup::FOLDER_PREFIX, hasher.finish()));
+    Ok(Launch::in_folder(plan, options, &folder)?.command.shell_line(application))
+}
+
+fn check_application(plan: &StoredPlan, application: &[OsString]) -> Result<()> {
+    if application.iter().any(|word| word == ":") {
+        return Err(Error::invalid("launchers take the argument `:` to start another program; put it in a script"));
+    }
+    // A list gives the threads of nested regions, the outermost first.
+    let threads = std::env::var("OMP_NUM_THREADS").ok().and_then(|list| list.split(',').next()?.trim().parse().ok());
+    let fewest = plan.seats().map(|seat| seat.cpus.len()).zip(0..).min();
+    match (threads, fewest) {
+        (Some::<usize>(threads), Some((cpus, rank))) if threads > cpus => Err(Error::invalid(format!(
+            "OMP_NUM_THREADS is {threads}, but rank {rank} is planned on {}; lower it, or plan with --cpus-per-task \
+             {threads}",
+            crate::report::text::counted(cpus, "CPU")
+        ))),
+        _ => Ok(()),
+    }
+}
+
+impl Launch {
+    pub(super) fn new(plan: &StoredPlan, options: &LaunchOptions) -> Result<Self> {
+        let (folder, path) = setup::shared_folder(&options.work_dir)?;
+        Ok(Self { _folder: Some(folder), ..Self::in_folder(plan, options, &path)? })
+    }
+
+    fn in_folder(plan: &StoredPlan, options: &LaunchOptions, folder: &Path) -> Result<Self> {
+        let (launcher, program) = detect::choose(options.launcher, options.program.as_deref())?;
+        let (file, notes) = (folder.join(launcher.to_string()), folder.join("ranks"));
+        let mut setup = setup_here(&file.to_string_lossy())?;
+        if !launcher.takes_path(&setup.file) {
+            return Err(Error::invalid(format!(
+                "{} would misread the path {:?}; give a --work-dir that is free of blanks and punctuation",
+                launcher.title(),
+                setup.file
+            )));
+        }
+        let fail = |error| Error::io(folder.display(), error);
+        let notes = std::path::absolute(notes).map_err(fail)?;
+        setup.oversubscribe = options.oversubscribe;
+        setup.notes_file = (!options.unchecked).then(|| notes.to_string_lossy().into());
+        let ranks = Ranks::new(plan, &setup)?;
+        let (mut command, content) = (launcher.command(&ranks)?, launcher.file(&ranks)?);
+        command.program = program.unwrap_or(command.program);
+        command.options.extend_from_slice(&options.arguments);
+        if matches!(launcher, Launcher::Slurm | Launcher::Cray) && setup.allocation.is_empty() {
+            command = ranks.in_new_allocation(command);
+        }
+        std::fs::create_dir_all(folder).map_err(fail)?;
+        write_output(&file, content.as_bytes())?;
+        if !options.unchecked {
+            write_output(&notes, ranks.notes()?.as_bytes())?;
+        }
+        Ok(Self { launcher, command, _folder: None })
+    }
+
+    /// The launcher, up to the user's program.
+    pub(super) fn process(&self) -> Command {
+        let LaunchCommand { unset, environment, program, options, helper } = &self.command;
+        let mut process = Command::new(program);
+        process.envs(environment.iter().cloned()).args(options).args(helper);
+        for name in unset {
+            process.env_remove(name);
+        }
+        process
+    }
+}
