@@ -27,7 +27,7 @@ pub fn capture(program: &OsString, arguments: &[OsString], work_dir: &Path) -> R
     let (folder, as_given) = setup::shared_folder(work_dir)?;
     // Open MPI hands its settings to remote shells. A relative path serves unless the program changes its folder.
     let prefix = [folder.path(), &as_given].into_iter().filter_map(Path::to_str).find(|path| is_plain(path, ""));
-    let prefix = prefix.ok_or_else(|| Error::invalid("give a --work-dir that is free of blanks and punctuation"))?;
+    let prefix = prefix.ok_or_else(|| Error::invalid("give a --work-dir of letters, digits and `_./`"))?;
     let settings = [
         // Other transports bypass the monitoring.
         ("OMPI_MCA_pml", "ob1,monitoring"),

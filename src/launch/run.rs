@@ -87,7 +87,7 @@ impl Launch {
         let mut setup = setup_here(&file.to_string_lossy())?;
         if !launcher.takes_path(&setup.file) {
             return Err(Error::invalid(format!(
-                "{} would misread the path {:?}; give a --work-dir that is free of blanks and punctuation",
+                "{} would misread the path {:?}; give a --work-dir of letters, digits and `_./`",
                 launcher.title(),
                 setup.file
             )));

@@ -18,8 +18,8 @@ pub fn setup_here(file: &str) -> Result<Setup> {
     Ok(setup)
 }
 
-/// Starts the name of every folder that a launch makes.
-pub(super) const FOLDER_PREFIX: &str = ".rhomap-";
+/// Starts the name of every folder that a launch makes. Open MPI 5 takes no `-` in a path.
+pub(super) const FOLDER_PREFIX: &str = ".rhomap_";
 
 /// A new folder in `work_dir`, and its path from there, which is free of any odd characters of the current folder's.
 pub(super) fn shared_folder(work_dir: &Path) -> Result<(TempDir, PathBuf)> {

@@ -106,10 +106,34 @@ impl Launcher {
         }
     }
 
-    /// Whether [`Setup::file`] may be this path. Open MPI splits paths at `,` and `:`, and hands them to remote shells.
-    pub fn takes_path(self, path: &str) -> bool {
-        let is_open_mpi = matches!(self, Self::OpenMpi4 | Self::OpenMpi5);
-        !path.starts_with('-') && if is_open_mpi { is_plain(path, "") } else { !path.contains(char::is_control) }
+    /// Whether [`Setup::file`] may be this path.
+    pub(crate) fn takes_path(self, path: &str) -> bool {
+        match self {
+            // It splits paths at `,` and `:`, and hands them to remote shells.
+            Self::OpenMpi4 => is_plain(path, "") && !path.starts_with('-'),
+            // Its parser of `--map-by` splits them at `-` too.
+            Self::OpenMpi5 => is_plain(path, "") && !path.contains('-'),
+            _ => !path.is_empty() && !path.starts_with('-') && !path.contains(char::is_control),
+        }
+    }
+
+    /// Tells a person the command that launches `./app`.
+    ///
+    /// # Errors
+    /// As for [`Self::file`].
+    pub fn instructions(self, ranks: &Ranks) -> Result<String> {
+        let place =
+            if matches!(self, Self::Slurm | Self::Cray) { ", in a job that holds the planned CPUs" } else { "" };
+        let line = |ranks| self.command(ranks).map(|command| command.shell_line(&["./app"]));
+        if self.takes_path(&ranks.setup.file) {
+            return Ok(format!("Launch with {}{place}:\n  {}\n", self.title(), line(ranks)?));
+        }
+        let setup = Setup { file: "FILE".into(), ..ranks.setup.clone() };
+        Ok(format!(
+            "Launch with {}{place}, where FILE is this output under a path of letters, digits and `_./`:\n  {}\n",
+            self.title(),
+            line(&Ranks { setup: &setup, ..ranks.clone() })?
+        ))
     }
 
     /// The environment variable that tells a process its rank.

@@ -17,7 +17,7 @@ const MAX_HOST_NAME: usize = 253;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Setup {
-    /// The path by which the command names the launcher's file.
+    /// The path by which the command names the launcher's file; empty if it is not known.
     pub file: String,
     /// The path by which ranks find the `rhomap` program.
     pub helper: String,
@@ -99,7 +99,7 @@ impl<'a> Ranks<'a> {
     }
 
     /// Each rank's host, one a line.
-    pub(super) fn host_lines(&self) -> String {
+    pub fn host_lines(&self) -> String {
         self.plan.seats().flat_map(|seat| [self.host(seat), "\n"]).collect()
     }
 

@@ -21,7 +21,7 @@ for mpi in openmpi4 openmpi5; do
     mkdir -p "$odd"
     (cd "$odd" && prints finished with-mpi $mpi rhomap capture -o ring.csv -- mpirun -np 4 --hostfile ../hosts ../ring)
     cmp ring.csv "$odd/ring.csv"
-    [ -z "$(find . -name pwned -o -name '.rhomap-*')" ] || fail "capture left files behind"
+    [ -z "$(find . -name pwned -o -name '.rhomap_*')" ] || fail "capture left files behind"
 done
 ends_with 2 with-mpi mpich rhomap capture -o none.csv -- mpiexec -n 1 true
 says 'only Open MPI has the monitoring'

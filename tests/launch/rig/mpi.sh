@@ -3,13 +3,12 @@ source tests/launch/rig/common.sh
 
 # Sockets hold 2 GPUs each, and each rank has 2 cores.
 sed '$a gpus = 4' counted.toml >gpus.toml
-printf 'tasks = "ring:3"\n[[constraints]]\ncpus = 2\ngpus = 1\n' >gpus-job.toml
+printf 'pattern = "ring:3"\ncpus_per_task = 2\ngpus_per_task = 1\n' >gpus-job.toml
 rhomap -q plan gpus-job.toml --machine gpus.toml --hosts n2 --output gpus.json
 GPU_RANKS=$(sed -n 's/.*"task":\([0-9]*\).*"gpus":\[\([0-9]\)\].*/\1 \2/p' gpus.json)
 [ "$(cut -d' ' -f2 <<<"$GPU_RANKS" | sort -u | wc -l)" = 3 ]
 
-printf 'tasks = "ring:2"\n' >pair.toml
-rhomap -q plan pair.toml --machine probed.toml --hosts n3 --cpus-per-task 4 --output wide.json
+rhomap -q plan ring:2 --machine probed.toml --hosts n3 --cpus-per-task 4 --output wide.json
 
 for row in 'openmpi4 rankfile Open MPI 4' 'openmpi5 rankfile Open MPI 5' 'mpich hydra MPICH' 'intel intel Intel MPI'; do
     read -r mpi format title <<<"$row"
@@ -29,7 +28,7 @@ for row in 'openmpi4 rankfile Open MPI 4' 'openmpi5 rankfile Open MPI 5' 'mpich 
     done
     prints "$SCATTERED_RANKS" with-mpi "$mpi" rhomap run plain.json -- $program
     prints "$SCATTERED_RANKS" with-mpi "$mpi" sh -c "$(with-mpi "$mpi" rhomap run plain.json --dry-run -- where)"
-    rm -r .rhomap-*
+    rm -r .rhomap_*
 
     prints $'0 n3 0,2,4,6,8,10,12,14\n1 n3 1,3,5,7,9,11,13,15' with-mpi "$mpi" rhomap run wide.json -- where
     prints $'4\n4' env OMP_NUM_THREADS=4 with-mpi "$mpi" rhomap run wide.json -- printenv OMP_NUM_THREADS
@@ -48,7 +47,7 @@ for row in 'openmpi4 rankfile Open MPI 4' 'openmpi5 rankfile Open MPI 5' 'mpich 
     wanted=$(printf '[%s]' "${words[@]}")
     (cd "$odd" && prints "$wanted"$'\n'"$wanted" with-mpi "$mpi" rhomap run ../one.json -- \
         sh -c 'echo "$(printf "[%s]" "$@")"' - "${words[@]}")
-    [ -z "$(find . -name pwned -o -name '.rhomap-*')" ] || fail "a launch left files behind"
+    [ -z "$(find . -name pwned -o -name '.rhomap_*')" ] || fail "a launch left files behind"
 
     ends_with 7 with-mpi "$mpi" rhomap run one.json -- sh -c 'exit 7'
 
@@ -59,9 +58,9 @@ for row in 'openmpi4 rankfile Open MPI 4' 'openmpi5 rankfile Open MPI 5' 'mpich 
         kill -$signal $!
         { wait $!; } 2>/dev/null || true
         ends_with 0 sh -c 'while pgrep -fx "sleep 987"; do sleep 0.1; done'
-        [ $signal = KILL ] || [ -z "$(find . -name '.rhomap-*')" ] || fail "a signal left files behind"
+        [ $signal = KILL ] || [ -z "$(find . -name '.rhomap_*')" ] || fail "a signal left files behind"
     done
-    rm -r .rhomap-*
+    rm -r .rhomap_*
 done
 
 echo "A cgroup renumbers Open MPI's slots"
