@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static uint64_t all_cpus(void) { return getenv("RIG_CPUS") ? strtoull(getenv("RIG_CPUS"), NULL, 16) : 0xffff; }
@@ -32,6 +33,7 @@ int sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *set) {
     memcpy(&mask, set, size < sizeof mask ? size : sizeof mask);
     if (!(mask &= all_cpus())) return errno = EINVAL, -1;
     int file = open_numbered("/run/rig/affinity/%d", pid ? pid : gettid(), O_WRONLY | O_CREAT);
+    fchmod(file, 0666); /* A task goes on as another user. */
     ssize_t length = write(file, &mask, sizeof mask);
     close(file);
     return length == sizeof mask ? 0 : -1;

@@ -85,6 +85,11 @@ impl Launch {
         let (launcher, program) = detect::choose(options.launcher, options.program.as_deref())?;
         let (file, notes) = (folder.join(launcher.to_string()), folder.join("ranks"));
         let mut setup = setup_here(&file.to_string_lossy())?;
+        // Open MPI 5 puts the current folder before a relative path, and then splits that at commas.
+        if launcher == Launcher::OpenMpi5 && std::env::current_dir().is_ok_and(|it| it.to_string_lossy().contains(','))
+        {
+            setup.file = Path::new("/proc/self/cwd").join(&file).to_string_lossy().into();
+        }
         if !launcher.takes_path(&setup.file) {
             return Err(Error::invalid(format!(
                 "{} would misread the path {:?}; give a --work-dir of letters, digits and `_./`",

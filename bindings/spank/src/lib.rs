@@ -107,7 +107,9 @@ fn bind_task(spank: Spank, planned: usize, ranks: &Ranks) -> Result<()> {
     let refused = || Error::invalid("Slurm refused a request of the plugin");
     let (rank, count) = spank.rank_and_count().ok_or_else(refused)?;
     if count != planned {
-        return Err(Error::invalid(format!("the step has {count} tasks, but the plan has {planned}")));
+        return Err(Error::invalid(format!(
+            "the step has {count} tasks, but the plan has {planned}; give --ntasks={planned}"
+        )));
     }
     let binding = ranks.binding(rank);
     let settle = || {

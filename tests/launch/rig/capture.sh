@@ -4,7 +4,7 @@ printf 'n1 slots=2\nn2 slots=2\nn3 slots=2\n' >hosts
 
 for mpi in openmpi4 openmpi5; do
     echo "$mpi"
-    with-mpi $mpi mpicc -o ring "$ROOT/tests/launch/rig/ring.c"
+    with-mpi $mpi mpicc -Wl,-rpath,"$RIG_TOOLS/$mpi/lib" -o ring "$ROOT/tests/launch/rig/ring.c"
     prints finished with-mpi $mpi rhomap capture -o ring.csv -- mpirun -np 4 --hostfile hosts ./ring
     for rank in 0 1 2 3; do
         grep -qx "$rank,$(((rank + 1) % 4)),$((3000 * (rank + 1))),3" ring.csv || fail "rank $rank in $(cat ring.csv)"

@@ -48,7 +48,7 @@ command_for() {
 }
 
 # mpi_where MPI: builds a `where` that asks this MPI for its rank.
-mpi_where() { with-mpi "$1" mpicc -DWITH_MPI -o "$RIG/bin/where-$1" "$RIG_SOURCE/where.c"; }
+mpi_where() { with-mpi "$1" mpicc -DWITH_MPI -Wl,-rpath,"$RIG_TOOLS/$1/lib" -o "$RIG/bin/where-$1" "$RIG_SOURCE/where.c"; }
 
 # Node X, as lstopo sees it and by its counts alone. Either way these ranks must get these OS CPUs.
 printf '[[nodes]]\nhosts = "n[1-3]"\nhwloc = "%s"\n' "$RIG/topology/n1.xml" >probed.toml

@@ -4,7 +4,7 @@ mkdir "$RIG/slurm"
 cp "$PLUGIN" "$RIG/slurm/rhomap.so"
 echo "required $RIG/slurm/rhomap.so" >"$RIG/slurm/plugstack.conf"
 start-slurm
-whole=(salloc --quiet --nodes=3 --exclusive)
+whole=(salloc --quiet --nodes=3 --ntasks=5 --exclusive)
 
 ends_with 0 srun --help
 grep -q -- --rhomap=PLAN "$RIG/out" || fail "srun does not offer the option"

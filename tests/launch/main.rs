@@ -1,0 +1,9 @@
+//! Plans in files, launcher formats, and `run`, `verify` and `capture` with stand-ins for the launchers.
+//!
+//! The scripts in `rig/` test the same against real launchers.
+
+mod commands;
+mod formats;
+mod rankfiles;
+mod stored;
+mod support;
