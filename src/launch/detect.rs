@@ -32,9 +32,10 @@ pub(super) fn choose(wanted: Option<Launcher>, program: Option<&str>) -> Result<
             found.title(),
             wanted.title()
         ))),
-        (None, _) => Err(Error::invalid(
-            "there is no known mpirun, mpiexec, srun or flux on the PATH; name one with --launcher-program",
-        )),
+        (None, _) => {
+            tracing::warn!("no known mpirun, srun or flux is on the PATH, so Open MPI 4 is assumed; see --launcher");
+            Ok((Launcher::OpenMpi4, None))
+        }
     }
 }
 

@@ -53,7 +53,8 @@ pub fn dry_run(plan: &StoredPlan, options: &LaunchOptions, application: &[OsStri
     check_application(plan, application)?;
     // Named by content, so that repeats share a folder and other plans do not.
     let mut hasher = DefaultHasher::new();
-    (plan, options.launcher.map(Launcher::title), &options.program).hash(&mut hasher);
+    // The allocation orders Hydra's lines.
+    (plan, options.unchecked, setup_here("")?.allocation).hash(&mut hasher);
     let folder = options.work_dir.join(format!("{}{:016x}", setup::FOLDER_PREFIX, hasher.finish()));
     Ok(Launch::in_folder(plan, options, &folder)?.command.shell_line(application))
 }

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 const SRUN: &str = "while [ \"${1#--}\" != \"$1\" ]; do shift; done; SLURM_PROCID=0 exec \"$@\"";
 /// Starts one rank, and ignores the rankfile.
 const CARELESS_MPIRUN: &str =
-    "[ \"$1\" = --version ] && exec echo 'mpirun (Open MPI) 4.1.4'; shift 4; OMPI_COMM_WORLD_RANK=0 exec \"$@\"";
+    "[ \"$1\" = --version ] && echo '(Open MPI) 4.1.4' && exit; shift 4; OMPI_COMM_WORLD_RANK=0 exec \"$@\"";
 
 struct Folder(TempDir);
 
@@ -134,9 +134,12 @@ fn a_refused_format_leaves_the_old_file() {
     let folder = Folder::new(json!({}));
     folder.write("m.toml", "[[nodes]]\nhosts = \"a\"\nsockets = 1\ncores_per_socket = 2\n");
     folder.write("rf", "old");
-    says(folder.rhomap("plan ring:4 --machine m.toml --format rankfile -o rf").assert().code(2), "--oversubscribe");
+    says(
+        folder.rhomap("plan --pattern ring:4 --machine m.toml --format rankfile -o rf").assert().code(2),
+        "--oversubscribe",
+    );
     assert_eq!(std::fs::read_to_string(folder.0.path().join("rf")).unwrap(), "old");
-    let mut allowed = folder.rhomap("plan ring:4 --machine m.toml --format rankfile -o rf --oversubscribe");
+    let mut allowed = folder.rhomap("plan --pattern ring:4 --machine m.toml --format rankfile -o rf --oversubscribe");
     says(allowed.assert().success(), "mpirun -np 4 --rankfile rf --oversubscribe ./app");
 }
 

@@ -8,7 +8,7 @@ rhomap -q plan gpus-job.toml --machine gpus.toml --hosts n2 --output gpus.json
 GPU_RANKS=$(sed -n 's/.*"task":\([0-9]*\).*"gpus":\[\([0-9]\)\].*/\1 \2/p' gpus.json)
 [ "$(cut -d' ' -f2 <<<"$GPU_RANKS" | sort -u | wc -l)" = 3 ]
 
-rhomap -q plan ring:2 --machine probed.toml --hosts n3 --cpus-per-task 4 --output wide.json
+rhomap -q plan --pattern ring:2 --machine probed.toml --hosts n3 --cpus-per-task 4 --output wide.json
 
 for row in 'openmpi4 rankfile Open MPI 4' 'openmpi5 rankfile Open MPI 5' 'mpich hydra MPICH' 'intel intel Intel MPI'; do
     read -r mpi format title <<<"$row"
