@@ -1,7 +1,7 @@
 //! JSON and CSV plans.
 
 use rhomap::formats::launcher::Launcher;
-use rhomap::formats::plan::{StoredPlan, read_former, read_placement, read_report, write_csv, write_json};
+use rhomap::formats::plan::{StoredPlan, read_placement, read_previous, read_report, write_csv, write_json};
 use rhomap::formats::{Source, placement};
 use rhomap::{Machine, Placement, TaskGraph, evaluate};
 use serde_json::{Value, json};
@@ -47,7 +47,7 @@ fn tasks_hosts_and_cores_are_found_by_name() {
     assert_eq!(read_placement(&source, &named(["z", "x", "y"]), &reordered).unwrap().slots, [7, 17, 10]);
 
     let shrunk = alike(&["b", "c"], &shape(&[&[0], &[1], &[2]]));
-    let former = read_former(&source, &named(["new", "y", "z"]), &shrunk).unwrap();
+    let former = read_previous(&source, &named(["new", "y", "z"]), &shrunk).unwrap().tasks;
     let former: Vec<_> = former.into_iter().map(|former| former.map(|it| (it.host, it.core, it.slots))).collect();
     assert_eq!(former, [None, Some(("b".into(), 2, vec![2])), Some(("c".into(), 7, vec![]))]);
     assert_refused(read_placement(&source, &named(["x", "y", "z"]), &shrunk), "task x is on host \"a\"");
