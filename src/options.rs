@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
+
+use crate::{Error, Result};
 
 /// The settings of one planning call.
 #[derive(Debug, Clone)]
@@ -100,6 +102,15 @@ impl Stop {
     /// Stops at `deadline` too.
     pub fn with_deadline(self, deadline: Instant) -> Self {
         Self { deadline: Some(deadline), ..self }
+    }
+
+    /// Stops `seconds` from now too. An infinite wait is no deadline.
+    pub fn after(self, seconds: f64) -> Result<Self> {
+        if seconds.is_nan() || seconds < 0.0 {
+            return Err(Error::invalid(format!("the deadline is {seconds}, but must be 0 seconds or more")));
+        }
+        let deadline = Duration::try_from_secs_f64(seconds).ok().and_then(|wait| Instant::now().checked_add(wait));
+        Ok(Self { deadline, ..self })
     }
 
     /// Stops now. Any thread may call it.

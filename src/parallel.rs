@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::num::NonZero;
+use std::thread;
 
 use rayon::prelude::*;
 
@@ -15,17 +16,22 @@ thread_local! {
 
 /// Runs `work` so that the library calls within it share a private pool of `threads` threads; 0 means one per core.
 ///
-/// With one thread, or inside another such call, no thread is started.
+/// With one thread, or inside another such call, no thread is started. All threads have ended when it returns.
 pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     if threads > MAX_THREADS {
         return Err(Error::invalid(format!("{threads} threads are past the limit of {MAX_THREADS}")));
     }
-    let threads = if threads == 0 { std::thread::available_parallelism().map_or(1, NonZero::get) } else { threads };
+    let threads = if threads == 0 { thread::available_parallelism().map_or(1, NonZero::get) } else { threads };
     if threads == 1 || IN_OUR_POOL.get() {
         return work();
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| IN_OUR_POOL.set(true)).build();
-    pool.map_err(|error| Error::invalid(format!("cannot start {threads} threads: {error}")))?.install(work)
+    let mut workers = Vec::new();
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| IN_OUR_POOL.set(true));
+    let spawn = |worker: rayon::ThreadBuilder| thread::Builder::new().spawn(|| worker.run()).map(|it| workers.push(it));
+    let outcome = builder.spawn_handler(spawn).build().map(|pool| pool.install(work));
+    // A plugin may be unloaded as soon as its call returns.
+    workers.into_iter().for_each(|worker| drop(worker.join()));
+    outcome.map_err(|error| Error::invalid(format!("cannot start {threads} threads: {error}")))?
 }
 
 /// Applies `work` to every item, keeping their order.

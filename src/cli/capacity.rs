@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::ValueEnum;
 use rhomap::formats::study;
-use rhomap::{Preset, Result, planning, report};
+use rhomap::report::{self, StudyFormat};
+use rhomap::{Preset, Result, planning};
 
-use super::{BalanceArgs, OutputArgs, choice, terminal};
+use super::{BalanceArgs, OutputArgs, choice, described_choice, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,8 +15,8 @@ pub struct Args {
     #[arg(value_name = "STUDY")]
     study: PathBuf,
     /// What to write [default: by the extension of --output, or else table]
-    #[arg(short, long, value_enum)]
-    format: Option<Format>,
+    #[arg(short, long, value_parser = described_choice::<StudyFormat>())]
+    format: Option<StudyFormat>,
     #[command(flatten)]
     output: OutputArgs,
     /// Predict also the candidates that a bound rules out
@@ -32,22 +32,6 @@ pub struct Args {
     balance: BalanceArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    /// The candidates, losses and scaling curves, for people
-    Table,
-    /// One row for each candidate
-    Csv,
-    /// One row for each host or switch that might be lost
-    LossesCsv,
-    /// One row for each point of the scaling curves
-    ScalingCsv,
-    /// Everything
-    Json,
-    /// A page with the Pareto plot, the scaling curves and the tables
-    Html,
-}
-
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let mut study = study::read(&self.study)?;
@@ -56,17 +40,9 @@ impl Args {
         (options.preset, options.seed) = (self.preset, self.seed);
         let found = planning::capacity(&study, &options)?;
 
-        let by_extension = || Format::from_str(self.output.path()?.extension()?.to_str()?, true).ok();
-        let format = self.format.or_else(by_extension).unwrap_or(Format::Table);
-        self.output.write(match format {
-            Format::Table => report::study_table(&found).into_bytes(),
-            Format::Csv => study::write_candidates_csv(&found)?,
-            Format::LossesCsv => study::write_losses_csv(&found)?,
-            Format::ScalingCsv => study::write_scaling_csv(&found)?,
-            Format::Html => report::html::study_page(&found).into_bytes(),
-            Format::Json => study::write_json(&found)?,
-        })?;
-        if format != Format::Table || self.output.path().is_some() || !terminal::streams_are_one() {
+        let format = self.format.or(self.output.path().map(StudyFormat::of)).unwrap_or(StudyFormat::Table);
+        self.output.write(format.write(&found)?)?;
+        if format != StudyFormat::Table || self.output.path().is_some() || !terminal::streams_are_one() {
             terminal::say(&report::study_summary(&found));
         }
         Ok(ExitCode::SUCCESS)

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use rhomap::report::Answer;
 use rhomap::{Result, formats};
 
 use super::{BalanceArgs, MachineArgs, PlanOutput, TaskArgs};
@@ -34,7 +35,7 @@ impl Args {
         let names: Vec<_> = self.placement.iter().map(|path| path.to_string_lossy()).collect();
         let named: Vec<_> = names.iter().map(AsRef::as_ref).zip(&plans).collect();
         match &plans[..] {
-            [plan] => self.output.emit(&job, &machine, plan, &options)?,
+            [plan] => self.output.emit(&job, &machine, &Answer::Plan(plan.clone()), &options)?,
             _ => self.output.compare(&job, &machine, &named, &options)?,
         }
         Ok(ExitCode::SUCCESS)

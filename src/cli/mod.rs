@@ -36,7 +36,7 @@ mod verify;
 use std::process::ExitCode;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Parser, Subcommand};
 use rhomap::report::text::printable;
 use rhomap::{Error, Result};
@@ -153,4 +153,16 @@ where
     T: strum::VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
+}
+
+/// As [`choice`], with each variant's documentation as its help, and its other spellings.
+fn described_choice<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantNames + strum::EnumMessage + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    let values = T::VARIANTS.iter().filter_map(|&name| {
+        let variant: T = name.parse().ok()?;
+        Some(PossibleValue::new(name).help(variant.get_documentation()?).aliases(variant.get_serializations()))
+    });
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<T>())
 }

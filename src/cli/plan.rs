@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use rhomap::Result;
+use rhomap::report::Answer;
 
 use super::{MachineArgs, PlanOutput, SolverArgs, TaskArgs};
 
@@ -24,7 +25,7 @@ impl Args {
         let job = self.tasks.load()?;
         let options = self.solver.options();
         let plan = rhomap::plan(&job, &machine, &options)?;
-        self.output.emit(&job, &machine, &plan, &options)?;
+        self.output.emit(&job, &machine, &Answer::Plan(plan), &options)?;
         Ok(ExitCode::SUCCESS)
     }
 }

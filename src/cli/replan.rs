@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use rhomap::Result;
 use rhomap::formats::Source;
 use rhomap::formats::plan::read_previous;
 use rhomap::planning::{Migration, replan};
-use rhomap::{Result, report};
+use rhomap::report::Answer;
 
-use super::plan_output::Addition;
 use super::{MachineArgs, PlanOutput, SolverArgs, TaskArgs};
 
 #[derive(clap::Args)]
@@ -38,9 +38,7 @@ impl Args {
         let previous = read_previous(&Source::read(&self.previous)?, &job.graph, &machine)?;
         let migration = Migration { max_moves: self.max_moves, cost: self.migration_cost };
         let replan = replan(&job, &machine, &previous, &migration, &options)?;
-        let addition =
-            Addition { fields: &replan, heading: report::moves(&replan), summary: report::replan_summary(&replan) };
-        self.output.emit_with(&job, &machine, &replan.plan, &options, addition)?;
+        self.output.emit(&job, &machine, &Answer::Replan(replan), &options)?;
         Ok(ExitCode::SUCCESS)
     }
 }

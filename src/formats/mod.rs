@@ -1,6 +1,7 @@
 //! Files: one module for each format.
 
 mod cell;
+mod choice;
 pub mod hostlist;
 pub mod launcher;
 pub mod machine;
@@ -19,5 +20,6 @@ pub mod units;
 pub mod vertex_table;
 
 pub use cell::text_cell;
+pub use choice::choice;
 pub use output::write_output;
 pub use source::Source;

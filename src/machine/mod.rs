@@ -19,7 +19,7 @@ pub use routers::MAX_TABLED_ROUTERS;
 pub(crate) use routers::RouterDistances;
 pub use validate::{MAX_HOSTS, MAX_SLOTS, MAX_SWITCH_LEVELS};
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// A checked machine, which threads can share. Slots count from 0, host by host.
 #[derive(Debug, Clone)]
@@ -50,6 +50,28 @@ impl Machine {
     /// Only the hosts with these indices, in the order given. Their slots count from 0 again, and keep their distances.
     pub fn part(&self, hosts: impl IntoIterator<Item = usize>) -> Result<Self> {
         self.with_hosts(hosts.into_iter().map(|host| self.hosts[host].clone()).collect())
+    }
+
+    /// The same machine with the cores of these slots reserved, as when other jobs hold them. Slots keep their numbers.
+    pub fn without_slots(&self, slots: &[u32]) -> Result<Self> {
+        let mut machine = self.clone();
+        for &slot in slots {
+            self.check_slot(slot)?;
+            machine.hosts[self.host_of(slot)].reserved_cores.push(self.slot(slot).core);
+        }
+        for host in &mut machine.hosts {
+            host.reserved_cores.sort_unstable();
+            host.reserved_cores.dedup();
+        }
+        Ok(machine)
+    }
+
+    /// Refuses a slot that the machine does not have, on which the other methods would panic.
+    pub fn check_slot(&self, slot: u32) -> Result<()> {
+        match self.slot_count() {
+            slots if (slot as usize) < slots => Ok(()),
+            slots => Err(Error::invalid(format!("slot {slot} is past the machine's {slots} slots"))),
+        }
     }
 
     fn attach(hosts: Vec<Host>, network: Network, costs: Costs, routers: RouterDistances) -> Result<Self> {

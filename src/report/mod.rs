@@ -1,7 +1,9 @@
 //! Plans as people read them.
 
 pub mod analysis;
+mod answer;
 mod comparison;
+mod format;
 pub mod html;
 mod machine;
 mod scheduling;
@@ -11,9 +13,10 @@ mod table;
 pub mod text;
 mod time;
 
+pub use answer::Answer;
 pub use comparison::comparison;
+pub use format::{PlanFormat, StudyFormat};
 pub use machine::machine;
-pub use scheduling::{moves, replan_summary, selection_summary};
 pub use study::{study_summary, study_table};
 pub use summary::summary;
 pub use table::table;

@@ -119,6 +119,11 @@ pub fn parse(source: &Source, folder: &Path, options: &ReadOptions) -> Result<Lo
 /// The attachment of a host that Slurm's topology lacks, which is a fault only if the host is kept.
 const UNPLACED: u32 = u32::MAX;
 
+/// The part of a loaded machine that [`ReadOptions::hosts`] and [`ReadOptions::exclude`] would take.
+pub fn subset(machine: &Machine, hosts: Option<&str>, exclude: Option<&str>) -> Result<Machine> {
+    machine.part(machine.hosts().iter().positions(host_filter(machine.hosts(), hosts, exclude)?))
+}
+
 /// What a reader found, not yet checked.
 pub(crate) struct Description {
     pub hosts: Vec<Host>,
@@ -136,12 +141,8 @@ impl Description {
     /// Takes the part that `options` ask for. The network stays whole, so that distances are kept.
     pub fn load(self, options: &ReadOptions) -> Result<Loaded> {
         let Self { mut hosts, network, costs, mut notes } = self;
-        let kept = options.hosts.as_deref().map(|list| known_names(&hosts, list, "to keep")).transpose()?;
-        let excluded = options.exclude.as_deref().map(|list| known_names(&hosts, list, "to exclude")).transpose()?;
-        hosts.retain(|host| {
-            kept.as_ref().is_none_or(|kept| kept.contains(&host.name))
-                && excluded.as_ref().is_none_or(|excluded| !excluded.contains(&host.name))
-        });
+        let is_taken = host_filter(&hosts, options.hosts.as_deref(), options.exclude.as_deref())?;
+        hosts.retain(is_taken);
         let unplaced =
             hostlist::compress(hosts.iter().filter(|host| host.attachment == UNPLACED).map(|host| &host.name));
         if !unplaced.is_empty() {
@@ -155,6 +156,15 @@ impl Description {
         }
         Ok(Loaded { machine: Machine::new(hosts, network, costs)?, notes: notes.into_iter().unique().collect() })
     }
+}
+
+fn host_filter(hosts: &[Host], keep: Option<&str>, exclude: Option<&str>) -> Result<impl Fn(&Host) -> bool + use<>> {
+    let kept = keep.map(|list| known_names(hosts, list, "to keep")).transpose()?;
+    let excluded = exclude.map(|list| known_names(hosts, list, "to exclude")).transpose()?;
+    Ok(move |host: &Host| {
+        kept.as_ref().is_none_or(|kept| kept.contains(&host.name))
+            && excluded.as_ref().is_none_or(|excluded| !excluded.contains(&host.name))
+    })
 }
 
 /// A misspelt name must not pass: the host that was meant would be used, or missed.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::{Machine, Placement, Plan, Report};
+use crate::{Machine, Placement, Plan, Report, TaskGraph};
 
 /// The plan that is running. [`read_previous`](crate::formats::plan::read_previous) gets it from a file.
 #[derive(Debug, Clone, PartialEq)]
@@ -56,5 +56,12 @@ impl Previous {
             gpus: placement.gpus.get(task).cloned().unwrap_or_default(),
         };
         Self { tasks: placement.slots.iter().enumerate().map(former).map(Some).collect_vec(), report: None }
+    }
+
+    /// If the tasks had names, in the graph `then`, gives each task of `now` the place of its namesake.
+    pub fn with_tasks_matched(self, then: &TaskGraph, now: &TaskGraph) -> Self {
+        let Some(names) = then.names().filter(|&names| Some(names) != now.names()) else { return self };
+        let mut formers: HashMap<_, _> = names.iter().map(String::as_str).zip(self.tasks).collect();
+        Self { tasks: (0..now.task_count()).map(|task| formers.remove(&*now.name(task))?).collect(), ..self }
     }
 }
