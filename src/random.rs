@@ -45,3 +45,9 @@ impl Random {
         order
     }
 }
+
+/// The `index`th of the numbers below `count` in a fixed order that starts at 0 and jumps about, for sampling.
+pub(crate) fn scattered(index: usize, count: usize) -> usize {
+    // A prime above any count, so that its multiples visit every number once.
+    (index as u64 * 2_654_435_761 % count as u64) as usize
+}

@@ -104,11 +104,7 @@ fn walk_on(faces: &Faces, tasks: &mut Vec<u32>, longest: usize) -> Option<bool> 
 
 /// Gives every cell a task of its own, working outwards from the lines.
 fn fill(faces: &Faces, lines: &[Line]) -> Option<Lattice> {
-    let axes = lines.iter().scan(1, |cells, line| {
-        let stride = std::mem::replace(cells, *cells * line.tasks.len());
-        Some(Axis { length: line.tasks.len(), is_ring: line.is_ring, stride })
-    });
-    let axes = axes.collect_vec();
+    let axes = Axis::all(lines.iter().map(|line| (line.tasks.len(), line.is_ring)));
     let mut filler = Filler::new(faces);
     let origin: usize = lines.iter().zip(&axes).map(|(line, axis)| line.origin * axis.stride).sum();
     filler.put(origin, lines[0].tasks[lines[0].origin])?;

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::curves;
-use super::lattice::all_sums;
+use super::lattice::{Axis, all_sums};
 
 /// The most boxes tried in one search.
 const EFFORT: usize = 4000;
@@ -36,8 +36,7 @@ struct Track {
     wraps: bool,
     /// The hops in one step, past the strands that lie here already.
     pitch: usize,
-    /// The axis of the network, and the worth of one hop in that axis's code.
-    axis: usize,
+    /// What one hop adds to a router's number, or to its Gray code.
     unit: usize,
 }
 
@@ -58,12 +57,12 @@ pub(super) struct Embedding {
 }
 
 /// The cheapest embedding found that costs less than `bound`.
-pub(super) fn search(strands: &[Strand], dims: &[u32], wraps: bool, bound: f64) -> Option<Embedding> {
+pub(super) fn search(strands: &[Strand], network: &[Axis], bound: f64) -> Option<Embedding> {
     let mut tracks = Vec::new();
-    for (axis, &length) in dims.iter().enumerate().filter(|&(_, &length)| length > 1) {
+    for &Axis { length, is_ring: wraps, stride } in network.iter().filter(|axis| axis.length > 1) {
         match length {
-            4 if wraps => tracks.extend([1, 2].map(|unit| Track { length: 2, wraps, pitch: 1, axis, unit })),
-            _ => tracks.push(Track { length: length as usize, wraps, pitch: 1, axis, unit: 1 }),
+            4 if wraps => tracks.extend([stride, 2 * stride].map(|unit| Track { length: 2, wraps, pitch: 1, unit })),
+            _ => tracks.push(Track { length, wraps, pitch: 1, unit: stride }),
         }
     }
     tracks.sort_by_key(|track| Reverse(track.length));
@@ -162,22 +161,20 @@ fn hops(strand: &Strand, winding: &Winding) -> usize {
 
 impl Embedding {
     /// The router of each place in the grid, the first strand counting fastest.
-    pub fn routers(&self, dims: &[u32], wraps: bool) -> Vec<usize> {
-        let strides = dims.iter().scan(1, |size, &dim| Some(std::mem::replace(size, *size * dim as usize)));
-        let strides = strides.collect_vec();
+    pub fn routers(&self, network: &[Axis]) -> Vec<usize> {
         let codes = self.strands.iter().zip(&self.windings).map(|(strand, winding)| {
             let terms = winding.iter().map(|&(_, track, side)| {
-                let step = track.pitch * track.unit * strides[track.axis];
+                let step = track.pitch * track.unit;
                 (0..side).map(move |at| at * step)
             });
             let codes = all_sums(terms);
             places(strand, winding).into_iter().map(move |place| codes[place])
         });
         let mut routers = all_sums(codes);
-        for (_, &stride) in dims.iter().zip(&strides).filter(|&(&dim, _)| wraps && dim == 4) {
+        for axis in network.iter().filter(|axis| axis.is_ring && axis.length == 4) {
             for router in &mut routers {
-                let code = *router / stride % 4;
-                *router = *router - code * stride + (code ^ (code >> 1)) * stride;
+                let code = axis.coordinate(*router);
+                *router = *router - code * axis.stride + (code ^ (code >> 1)) * axis.stride;
             }
         }
         routers

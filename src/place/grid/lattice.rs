@@ -1,6 +1,6 @@
 //! A product of paths and rings, with a task in every cell.
 
-/// A path or a ring. A ring of four is found as two paths of two, which is the same graph.
+/// A path or a ring.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Axis {
     pub length: usize,
@@ -10,6 +10,14 @@ pub(super) struct Axis {
 }
 
 impl Axis {
+    /// From each axis's length and whether it is a ring, the first counting fastest.
+    pub fn all(axes: impl Iterator<Item = (usize, bool)>) -> Vec<Self> {
+        let axes = axes.scan(1, |cells, (length, is_ring)| {
+            Some(Self { length, is_ring, stride: std::mem::replace(cells, *cells * length) })
+        });
+        axes.collect()
+    }
+
     pub fn coordinate(&self, cell: usize) -> usize {
         (cell as u32 / self.stride as u32 % self.length as u32) as usize
     }
@@ -21,7 +29,7 @@ impl Axis {
     }
 }
 
-/// Cells count along the first axis fastest.
+/// Cells count along the first axis fastest. A ring of four is found as two paths of two, which is the same graph.
 pub(super) struct Lattice {
     pub axes: Vec<Axis>,
     /// The task in each cell.

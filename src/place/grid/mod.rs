@@ -13,6 +13,7 @@ mod stencil;
 #[cfg(test)]
 mod tests;
 mod torus;
+mod window;
 
 use itertools::Itertools;
 use tracing::info_span;

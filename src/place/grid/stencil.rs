@@ -4,12 +4,11 @@ use itertools::Itertools;
 
 use super::lattice::{Axis, Lattice};
 use crate::TaskGraph;
+use crate::random::scattered;
 
 /// Cells are sampled until this many edges are seen.
 const SAMPLED_EDGES: usize = 2048;
 const FEWEST_SAMPLES: usize = 32;
-/// A prime above any task count, so that its multiples visit every cell once.
-const SCATTER: usize = 2_654_435_761;
 const MOST_OFFSETS: usize = 48;
 /// The share of the traffic by which a regular stencil may differ from its means.
 const MOST_DEVIATION: f64 = 0.15;
@@ -33,7 +32,7 @@ impl Stencil {
     pub fn measure(graph: &TaskGraph, lattice: &Lattice) -> Self {
         let (axes, count) = (lattice.axes.clone(), lattice.tasks.len());
         let samples = (SAMPLED_EDGES * count / (2 * graph.pair_count())).max(FEWEST_SAMPLES).min(count);
-        let cells = (1..=samples).map(|sample| (sample as u64 * SCATTER as u64 % count as u64) as usize).collect_vec();
+        let cells = (1..=samples).map(|sample| scattered(sample, count)).collect_vec();
         let edges = edges_by_offset(graph, lattice, &cells);
         let total = |edges: &[(u32, f64)]| edges.iter().map(|edge| edge.1).sum::<f64>();
         let kinds = edges.chunk_by(|a, b| a.0 == b.0).map(|kind| (total(kind), kind));

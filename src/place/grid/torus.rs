@@ -9,13 +9,14 @@ use super::seats::{Packing, Room};
 use super::shape::{NEAR_IDEAL, cut_and_ideal};
 use super::split::Splitter;
 use super::stencil::Stencil;
+use super::window::Window;
 use crate::parallel;
 
 /// The most shapes of box that are listed, and the most for which an embedding is sought.
 const MOST_LISTED: usize = 4096;
 const MOST_EMBEDDED: usize = 24;
 
-/// `None` if no boxes fit the routers, or one falls on a router without room.
+/// `None` if no boxes fit the routers, or one always falls on a router without room.
 pub(super) fn place(lattice: &Lattice, stencil: &Stencil, room: &Room, dims: &[u32], wraps: bool) -> Option<GridStart> {
     let machine = room.problem.machine;
     let groups = &machine.hierarchy().groups;
@@ -26,11 +27,12 @@ pub(super) fn place(lattice: &Lattice, stencil: &Stencil, room: &Room, dims: &[u
     let capacity = group_at.iter().flatten().map(|&group| room.in_group[group as usize]).min()?;
     let mut shapes = Vec::new();
     list_shapes(&lattice.axes, capacity, group_at.iter().flatten().count(), &mut Vec::new(), &mut shapes);
-    let (sides, embedding, is_one_hop) = cheapest(lattice, stencil, shapes, dims, wraps)?;
+    let window = Window::new(dims, wraps, &group_at);
+    let (sides, embedding, is_one_hop) = cheapest(lattice, stencil, shapes, &window.axes)?;
 
     let counts = izip!(&lattice.axes, &sides).map(|(axis, &side)| axis.length.div_ceil(side)).collect_vec();
-    let hosts: Option<Vec<u32>> = embedding.routers(dims, wraps).into_iter().map(|router| group_at[router]).collect();
-    let (hosts, splitter) = (hosts?, Splitter::new(lattice, stencil, room.uneven_loads));
+    let hosts = window.groups_on(&embedding.routers(&window.axes))?;
+    let splitter = Splitter::new(lattice, stencil, room.uneven_loads);
     let packing = if room.problem.limit.exclusive { Packing::Full } else { Packing::Everywhere };
     let seated = parallel::map_ranges(hosts.len(), 256, |boxes| {
         let seat = |index: usize| {
@@ -72,8 +74,7 @@ fn cheapest(
     lattice: &Lattice,
     stencil: &Stencil,
     shapes: Vec<Vec<usize>>,
-    dims: &[u32],
-    wraps: bool,
+    network: &[Axis],
 ) -> Option<(Vec<usize>, Embedding, bool)> {
     let floors = shapes.into_iter().map(|sides| {
         let strands = izip!(&lattice.axes, &sides, &stencil.crossing).map(|(axis, &side, crossing)| Strand {
@@ -88,7 +89,7 @@ fn cheapest(
     for (floor, sides, strands) in floors.sorted_by(|a, b| a.0.total_cmp(&b.0)).take(MOST_EMBEDDED) {
         let bound = best.as_ref().map_or(f64::INFINITY, |(_, embedding, _)| embedding.cost);
         if floor < bound
-            && let Some(embedding) = embed::search(&strands, dims, wraps, bound)
+            && let Some(embedding) = embed::search(&strands, network, bound)
         {
             let is_one_hop = embedding.cost <= floor;
             best = Some((sides, embedding, is_one_hop));

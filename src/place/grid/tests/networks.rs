@@ -52,6 +52,20 @@ fn rings_fold_onto_a_mesh_in_steps_of_two() {
 }
 
 #[test]
+fn a_grid_finds_the_free_part_of_a_torus() {
+    let torus = network(&[8, 8], true, 1);
+    let with_free = |is_free: fn(u32, u32) -> bool| {
+        let hosts = torus
+            .hosts()
+            .iter()
+            .map(|host| Host { drained: !is_free(host.attachment % 8, host.attachment / 8), ..host.clone() });
+        Machine::new(hosts.collect(), torus.network().clone(), torus.costs().clone()).unwrap()
+    };
+    assert_eq!(placed(&plain(&[3, 5]), &with_free(|x, y| !(2..7).contains(&x) && (2..7).contains(&y))), (22.0, true));
+    assert_eq!(placed(&plain(&[5, 5]), &with_free(|x, y| (x, y) != (1, 1) && (x, y) != (3, 2))), (40.0, true));
+}
+
+#[test]
 fn routers_take_boxes() {
     // Cubes of 8, whether on 8 cores or on one: 4 cuts of 64 pairs across each axis.
     assert_eq!(placed(&plain(&[-8; 3]), &network(&[4, 4, 4], true, 8)), (768.0, true));
