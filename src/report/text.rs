@@ -29,7 +29,8 @@ pub fn columns(
 /// Whether a cell is a number, with or without a unit, or stands for a missing one.
 pub(super) fn is_figure(cell: &str) -> bool {
     let number = cell.split(' ').next().unwrap_or_default().trim_end_matches(['%', 'x']);
-    matches!(number, "" | "-" | "...") || number.replace(',', "").parse::<f64>().is_ok()
+    let is_number = matches!(number, "" | "-" | "...") || number.replace(',', "").parse::<f64>().is_ok();
+    is_number && cell.split(' ').count() <= 2
 }
 
 /// A number for people: `1,234,567`, `12.35`, `0.001235` or `1.235e18`.

@@ -16,14 +16,14 @@ const MOST_LINKS: usize = 12;
 
 /// For each level, a bar for each placement. The first `featured` stand out.
 pub(super) fn levels(entries: &[Entry], featured: usize) -> Markup {
-    let all = || entries.iter().flat_map(|entry| &entry.plan.report.levels);
+    let all = || entries.iter().flat_map(|entry| &entry.levels);
     let largest = all().map(|level| level.cut).fold(0.0, f64::max);
     html! {
         table.bars {
             tr { th { "level" } th { "placement" } th {} th.figure { "cut" } th.figure { "cost" } }
             @for name in all().map(|level| &level.name).unique() {
                 @for (index, entry) in entries.iter().enumerate() {
-                    @let level = entry.plan.report.levels.iter().find(|level| level.name == *name);
+                    @let level = entry.levels.iter().find(|level| level.name == *name);
                     @let (cut, cost) = level.map_or((0.0, 0.0), |level| (level.cut, level.cost));
                     tr.first[index == 0].muted[index >= featured] {
                         @if index == 0 { th rowspan=(entries.len()) { (name) } }

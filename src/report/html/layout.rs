@@ -5,6 +5,7 @@ use maud::{Markup, html};
 
 use super::page::label;
 use crate::TaskGraph;
+use crate::random::scattered;
 
 /// Far enough apart to tell, and legible on both white and near-black.
 const PALETTE: [&str; 16] = [
@@ -12,12 +13,10 @@ const PALETTE: [&str; 16] = [
     "#5b5bd6", "#8493a8", "#c2298a", "#0d8a72", "#7cb8ff", "#ffa98a",
 ];
 const SIDE: f64 = 1000.0;
-const MOST_DOTS: usize = 30_000;
+const MOST_DOTS: usize = 20_000;
 /// Up to this many dots each name their task when pointed at.
 const MOST_NAMED: usize = 1024;
 const MOST_EDGES: usize = 2000;
-/// A prime above any task count, so that its multiples visit every task once.
-const SCATTER: u64 = 2_654_435_761;
 
 /// The colour of a host or other group. Colours repeat, but not between groups with close numbers.
 pub(super) fn colour(group: usize) -> &'static str {
@@ -26,7 +25,7 @@ pub(super) fn colour(group: usize) -> &'static str {
 
 /// An SVG file of the tasks at `points` in the unit square, coloured by their `groups`.
 ///
-/// It draws at most 30,000 tasks and the 2,000 heaviest pairs.
+/// It draws at most 20,000 tasks and the 2,000 heaviest pairs.
 ///
 /// # Panics
 /// Unless there is a point and a group for each task.
@@ -42,7 +41,7 @@ pub(super) fn drawing(
 ) -> Markup {
     let at = |task: usize| points[task].map(|coordinate| (coordinate * SIDE).round() as i32);
     let count = graph.task_count();
-    let shown = (0..count.min(MOST_DOTS) as u64).map(|index| (index * SCATTER % count as u64) as usize).collect_vec();
+    let shown = (0..count.min(MOST_DOTS)).map(|index| scattered(index, count)).collect_vec();
     let radius = (190.0 / (shown.len() as f64).sqrt()).clamp(2.0, 13.0).round();
     // Part of a mesh whose edges are all alike would mislead, so edges need to be few or to stand out.
     let mut edges = graph.pairs().k_largest_by(MOST_EDGES + 1, |a, b| a.2.total_cmp(&b.2)).collect_vec();

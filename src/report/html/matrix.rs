@@ -18,7 +18,7 @@ const MOST_OUTLINED: usize = 64;
 /// One matrix for each placement, with the same rows and colours.
 pub(super) fn drawings(graph: &TaskGraph, machine: &Machine, entries: &[Entry]) -> Markup {
     let mut is_used = vec![false; machine.slot_count()];
-    entries.iter().flat_map(|entry| &entry.plan.placement.slots).for_each(|&slot| is_used[slot as usize] = true);
+    entries.iter().flat_map(|entry| entry.slots).for_each(|&slot| is_used[slot as usize] = true);
     let mut used = machine.hierarchy().slots_under(machine.hierarchy().root());
     used.retain(|&slot| is_used[slot as usize]);
     let merged = used.len().div_ceil((MOST_SQUARES / entries.len()).isqrt().min(128));
@@ -27,7 +27,7 @@ pub(super) fn drawings(graph: &TaskGraph, machine: &Machine, entries: &[Entry]) 
     used.iter().enumerate().for_each(|(index, &slot)| row_of[slot as usize] = (index / merged) as u16);
 
     let matrices = parallel::map(entries, |entry| {
-        let rows = entry.plan.placement.slots.iter().map(|&slot| row_of[slot as usize]).collect_vec();
+        let rows = entry.slots.iter().map(|&slot| row_of[slot as usize]).collect_vec();
         let mut sums = vec![0.0; side * side];
         for (task, &row) in rows.iter().enumerate() {
             let sums = &mut sums[usize::from(row) * side..];
@@ -57,7 +57,7 @@ pub(super) fn drawings(graph: &TaskGraph, machine: &Machine, entries: &[Entry]) 
                         (squares(cells.map(|(cell, &sum)| (cell % side, cell / side, Some(shade_of(sum)))), 1.0))
                         @for outline in outlines.clone() { (outline) }
                     }
-                    figcaption { b { (entry.name) } span { "cost " (amount(entry.plan.report.cost)) (entry.caveat()) } }
+                    figcaption { b { (entry.name) } span { "cost " (amount(entry.cost)) (entry.caveat()) } }
                 }
             }
         }

@@ -108,7 +108,7 @@ fn pareto(report: &StudyReport) -> Markup {
     html! {
         (chart.draw(plot))
         div.legend {
-            @for (class, meaning) in [("chosen", "cheapest in time"), ("front", "Pareto front"), ("beaten", "beaten")] {
+            @for (class, meaning) in [("chosen", "cheapest that is in time"), ("front", "Pareto front"), ("beaten", "beaten")] {
                 p.scale { i class={ "dot " (class) } {} (meaning) }
             }
         }
