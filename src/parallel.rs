@@ -52,6 +52,15 @@ pub(crate) fn map_if<I: Send, T: Send>(
     if steps < 20_000.0 { items.into_iter().map(work).collect() } else { map(items, work) }
 }
 
+/// As [`map`], for many items that each take a few steps.
+pub(crate) fn map_each<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync + Send) -> Vec<T> {
+    if IN_OUR_POOL.get() {
+        items.par_iter().with_min_len(1 << 14).map(work).collect()
+    } else {
+        items.iter().map(work).collect()
+    }
+}
+
 /// The number of threads that share work here.
 pub(crate) fn width() -> usize {
     if IN_OUR_POOL.get() { rayon::current_num_threads() } else { 1 }

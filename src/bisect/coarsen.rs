@@ -67,7 +67,7 @@ fn cluster(
     let mut left_over = Vec::new();
     let mut ties = Tally::new(count + 1);
     let shuffled = random.permutation(BLOCK.min(count));
-    let flatten = 1.0f64 as f32;
+    let flatten = 3.0f64 as f32;
     let weak = 0.25f64 as f32;
     for block in random.permutation(count.div_ceil(BLOCK)) {
         for vertex in shuffled.iter().map(|&offset| block as usize * BLOCK + offset as usize) {

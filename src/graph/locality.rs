@@ -9,21 +9,34 @@ const LIGHTEST: f32 = 1e-15;
 
 impl WorkGraph {
     /// The graph, and the task of each vertex. Weights are divided by [`TaskGraph::weight_scale`].
-    pub fn of_tasks(tasks: &TaskGraph, sizes: &[f64], needs: &[&[f64]]) -> (Self, Vec<u32>) {
+    ///
+    /// An edge is left out if it weighs at most `negligible` times the mean edge at both of its ends.
+    pub fn of_tasks(tasks: &TaskGraph, sizes: &[f64], needs: &[&[f64]], negligible: f64) -> (Self, Vec<u32>) {
         let count = tasks.task_count();
         let is_local = count <= CHUNK || mostly_near(count, |task| tasks.row(task).0.iter().copied());
         let order = if is_local { (0..count as u32).collect() } else { breadth_first(tasks) };
         let mut vertex_of = vec![0; count];
         (0..).zip(&order).for_each(|(vertex, &task)| vertex_of[task as usize] = vertex);
         let scale = tasks.weight_scale().recip();
+        let mean = |task: usize| tasks.row(task).1.iter().sum::<f64>() / tasks.row(task).1.len() as f64;
+        let bars: Vec<f64> =
+            (0..if negligible > 0.0 { count } else { 0 }).map(|task| negligible * mean(task)).collect();
+        let bar = |task: u32| bars.get(task as usize).copied().unwrap_or(0.0);
         let rows = Rows::build(count, |range| {
             let mut rows = Rows::with_capacity(range.len(), 2 * tasks.pair_count() * range.len() / count);
             for &task in &order[range] {
                 let row = tasks.neighbours(task as usize);
                 let edge =
                     |(to, weight)| Edge { to: vertex_of[to as usize], weight: ((weight * scale) as f32).max(LIGHTEST) };
-                if tasks.row(task as usize).1.contains(&0.0) {
-                    rows.edges.extend(row.filter(|&(_, weight)| weight > 0.0).map(edge));
+                let own = bar(task);
+                if tasks.row(task as usize).1.iter().fold(false, |any, &weight| any | (weight <= own)) {
+                    let (first, mut kept) = (rows.edges.len(), 0);
+                    rows.edges.resize(first + row.len(), Edge::default());
+                    for (to, weight) in row {
+                        rows.edges[first + kept] = edge((to, weight));
+                        kept += usize::from((weight > own) | (weight > bar(to)));
+                    }
+                    rows.edges.truncate(first + kept);
                 } else {
                     rows.edges.extend(row.map(edge));
                 }

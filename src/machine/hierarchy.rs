@@ -5,6 +5,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
+use super::meetings::Meetings;
 use super::{Costs, Host, HostShape, MAX_SWITCH_LEVELS, Network, Slot, Switch};
 
 /// The closest thing that two slots share.
@@ -92,6 +93,9 @@ pub(crate) struct Group {
 pub(crate) struct Hierarchy {
     pub groups: Vec<Group>,
     pub leaf_of_slot: Vec<u32>,
+    pub meetings: Meetings,
+    /// By [`Level::index`]: each level that some group has, and its [`Group::distance`].
+    pub levels: Vec<(Level, Option<f64>)>,
 }
 
 impl Hierarchy {
@@ -116,20 +120,13 @@ impl Hierarchy {
         for (leaf, group) in builder.groups.iter().enumerate() {
             group.slots.iter().for_each(|&slot| leaf_of_slot[slot as usize] = leaf as u32);
         }
-        Self { groups: builder.groups, leaf_of_slot }
+        let mut levels = vec![(Level::Nothing, Some(f64::INFINITY)); Level::COUNT];
+        builder.groups.iter().for_each(|group| levels[group.level.index()] = (group.level, group.distance));
+        Self { meetings: Meetings::new(&builder.groups), levels, groups: builder.groups, leaf_of_slot }
     }
 
     pub(crate) fn root(&self) -> u32 {
         self.groups.len() as u32 - 1
-    }
-
-    /// The smallest group that holds both groups.
-    #[inline]
-    pub(crate) fn meeting(&self, mut a: u32, mut b: u32) -> u32 {
-        while a != b {
-            (a, b) = (self.groups[a.min(b) as usize].parent, a.max(b));
-        }
-        a
     }
 
     /// The slots of a group, near ones next to each other.

@@ -3,6 +3,7 @@
 mod default_costs;
 pub(crate) mod hierarchy;
 mod host;
+mod meetings;
 mod network;
 mod routers;
 mod validate;
@@ -144,10 +145,10 @@ impl Machine {
     /// As [`Self::separation`], for two groups of which neither holds the other, or for one leaf twice.
     #[inline]
     pub(crate) fn group_separation(&self, a: u32, b: u32) -> (Level, f64) {
-        let groups = &self.hierarchy.groups;
-        let meeting = &groups[self.hierarchy.meeting(a, b) as usize];
+        let Hierarchy { groups, meetings, levels, .. } = &self.hierarchy;
+        let (level, distance) = levels[meetings.level(meetings.position(a), meetings.position(b))];
         let routed = || self.routers.between(groups[a as usize].attachment, groups[b as usize].attachment);
-        (meeting.level, meeting.distance.unwrap_or_else(routed))
+        (level, distance.unwrap_or_else(routed))
     }
 
     pub(crate) fn router_distances(&self) -> &RouterDistances {

@@ -1,6 +1,7 @@
 //! Traffic × distance, in total and by level, on the user's own numbers.
 
 use std::collections::BTreeMap;
+use std::hint::select_unpredictable;
 
 use serde::{Deserialize, Serialize};
 
@@ -55,21 +56,43 @@ pub fn levels(graph: &TaskGraph, machine: &Machine, slots: &[u32]) -> Vec<LevelC
 
 /// `(cut, cost)` by [`Level::index`].
 fn tally(graph: &TaskGraph, machine: &Machine, slots: &[u32]) -> [(f64, f64); Level::COUNT] {
+    let (hierarchy, routers) = (machine.hierarchy(), machine.router_distances());
+    let seat = |&slot: &u32| {
+        let leaf = hierarchy.leaf_of_slot[slot as usize];
+        Seat { slot, position: hierarchy.meetings.position(leaf), router: hierarchy.groups[leaf as usize].attachment }
+    };
+    let seats = parallel::map_each(slots, seat);
+    let routed = Level::Network.index();
     let partial_sums = parallel::map_ranges(graph.task_count(), TASKS_PER_SUM, |tasks| {
-        let mut sums = [(0.0, 0.0); Level::COUNT];
+        // The last entry takes the traffic that stays on one slot.
+        let (mut cuts, mut routed_cost) = ([0.0; Level::COUNT + 1], 0.0);
         for task in tasks {
+            let own = seats[task];
             for (other, weight) in graph.neighbours(task).take_while(|&(other, _)| (other as usize) < task) {
-                if let Some((level, distance)) = machine.separation(slots[task], slots[other as usize])
-                    && weight > 0.0
-                {
-                    sums[level.index()].0 += weight;
-                    sums[level.index()].1 += weight * distance;
+                let other = seats[other as usize];
+                let level = hierarchy.meetings.level(own.position, other.position);
+                cuts[select_unpredictable(own.slot == other.slot, Level::COUNT, level)] += weight;
+                if level == routed && weight > 0.0 {
+                    routed_cost += weight * routers.between(own.router, other.router);
                 }
             }
         }
-        sums
+        (cuts, routed_cost)
     });
     std::array::from_fn(|level| {
-        partial_sums.iter().fold((0.0, 0.0), |(cut, cost), sums| (cut + sums[level].0, cost + sums[level].1))
+        let cut = partial_sums.iter().fold(0.0, |sum, (cuts, _)| sum + cuts[level]);
+        match hierarchy.levels[level] {
+            _ if cut == 0.0 => (0.0, 0.0),
+            (_, Some(distance)) => (cut, cut * distance),
+            (_, None) => (cut, partial_sums.iter().map(|(_, cost)| cost).sum()),
+        }
     })
+}
+
+/// What distances need to know of a task's slot.
+#[derive(Clone, Copy)]
+struct Seat {
+    slot: u32,
+    position: u32,
+    router: u32,
 }

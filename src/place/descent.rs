@@ -19,17 +19,23 @@ const SHARED_HEADROOM: f64 = 1.03;
 
 /// Gives each task a slot in the bin where it belongs, nearly but not surely within all limits.
 pub(crate) fn sketch(problem: &Problem, packing: &Packing) -> Vec<u32> {
+    sketch_with(problem, packing, &Effort::of(problem.options.preset, problem.options.start))
+}
+
+pub(super) fn sketch_with(problem: &Problem, packing: &Packing, effort: &Effort) -> Vec<u32> {
     let (machine, tasks) = (problem.machine, problem.graph.task_count());
     let Some(root) = Domain::of(machine, machine.hierarchy().root(), packing, problem.limit.exclusive) else {
         return vec![problem.usable[0]; tasks];
     };
     let needs: Vec<&[f64]> = packing.resources.iter().map(|resource| &resource.need[..]).collect();
+    // Where tasks share slots, heavy edges may cost nothing, and leave the light ones to decide.
+    let negligible = if problem.limit.exclusive { effort.negligible } else { 0.0 };
     let (graph, task_of) =
-        info_span!("compact").in_scope(|| WorkGraph::of_tasks(problem.graph, &packing.sizes, &needs));
+        info_span!("compact").in_scope(|| WorkGraph::of_tasks(problem.graph, &packing.sizes, &needs, negligible));
     let mut descent = Descent {
         problem,
         graph: &graph,
-        effort: Effort::of(problem.options),
+        effort,
         frontier: vec![Share { domain: &root, limit: root.room() }],
         part: vec![0; tasks],
         top_step: 0.0,
@@ -68,7 +74,7 @@ struct Share<'a> {
 struct Descent<'a> {
     problem: &'a Problem<'a>,
     graph: &'a WorkGraph,
-    effort: Effort,
+    effort: &'a Effort,
     /// The domains that the tasks have got down to.
     frontier: Vec<Share<'a>>,
     /// Each vertex's index into the frontier.
@@ -128,7 +134,7 @@ impl<'a> Descent<'a> {
         // Each level takes of the slack in proportion to what its cut costs, and hands the rest down.
         let used = (needs[0] / children.iter().map(|child| child.room()).sum::<f64>()).min(1.0);
         let limit = |child: &Domain| {
-            let below = child.depth_of_cost() * 2.0f64;
+            let below = child.depth_of_cost() * 1.0f64;
             if exclusive || below == 0.0 {
                 return child.room();
             }
@@ -140,7 +146,7 @@ impl<'a> Descent<'a> {
         if domain.distance.is_none() {
             target = target.at_true_distances(domain.step(), budget + 20.0 * graph.pass());
         }
-        let part = Multiway::divide(graph, &target, &self.effort, &self.problem.options.stop, budget, random);
+        let part = Multiway::divide(graph, &target, self.effort, &self.problem.options.stop, budget, random);
         (target.parts.iter().zip(&target.limits[0]).map(|(&domain, &limit)| Share { domain, limit }).collect(), part)
     }
 
@@ -158,9 +164,8 @@ impl<'a> Descent<'a> {
         );
         target.limits[0] = self.frontier.iter().map(|share| share.limit).collect();
         let target = target.at_true_distances(step, budget);
-        let mut partition = Partition::new(self.graph, &target, std::mem::take(&mut self.part));
+        let partition = Partition::new(self.graph, &target, std::mem::take(&mut self.part));
         let annealing = Annealing { budget, heat: 0.3f64 as f32, exact: true, stop: &self.problem.options.stop };
-        annealing.refine(self.graph, &target, &mut partition, random);
-        self.part = partition.part;
+        self.part = annealing.refine(self.graph, &target, partition, random).part;
     }
 }

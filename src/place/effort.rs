@@ -1,7 +1,7 @@
 //! What each preset spends. Work is counted in steps of about one edge visit, never in time.
 
 use crate::bisect::Bisector;
-use crate::{Options, Preset};
+use crate::{Preset, Start};
 
 pub(super) struct Effort {
     pub bisector: Bisector,
@@ -18,18 +18,20 @@ pub(super) struct Effort {
     pub coarsest_per_part: usize,
     /// The first temperature of annealing, relative to a typical vertex's edges.
     pub heat: f32,
+    /// Edges this light, relative to the others at their ends, are left out of the recursion.
+    pub negligible: f64,
 }
 
 impl Effort {
-    pub fn of(options: &Options) -> Self {
+    pub fn of(preset: Preset, start: Start) -> Self {
         let bisector = |coarsest: f64, directions: f64, finalists: f64| Bisector {
-            start: options.start,
+            start,
             coarsest: coarsest as usize,
             directions: directions as usize,
             finalists: finalists as usize,
         };
         macro_rules! effort {
-            ($bc:expr, $dir:expr, $fin:expr, $p:expr, $j:expr, $x:expr, $b:expr, $g:expr, $c:expr, $h:expr) => {
+            ($bc:expr, $dir:expr, $fin:expr, $p:expr, $j:expr, $x:expr, $b:expr, $g:expr, $c:expr, $h:expr, $n:expr) => {
                 Self {
                     bisector: bisector($bc, $dir, $fin),
                     passes: $p,
@@ -39,13 +41,14 @@ impl Effort {
                     growth: $g,
                     coarsest_per_part: $c as usize,
                     heat: $h as f32,
+                    negligible: $n,
                 }
             };
         }
-        match options.preset {
-            Preset::Fast => effort!(24.0, 4.0, 2.0, 8.0, 0.0, 0.0, 2.0, 6.0, 16.0, 0.15),
-            Preset::Default => effort!(32.0, 6.0, 3.0, 200.0, 40.0, 100.0, 4.0, 4.0, 20.0, 0.3),
-            Preset::Strong => effort!(32.0, 8.0, 4.0, 3000.0, 1000.0, 2000.0, 20.0, 3.0, 20.0, 0.3),
+        match preset {
+            Preset::Fast => effort!(24.0, 4.0, 2.0, 6.0, 0.0, 0.0, 2.0, 10.0, 16.0, 0.18, 0.08),
+            Preset::Default => effort!(32.0, 6.0, 3.0, 120.0, 20.0, 100.0, 6.0, 12.0, 20.0, 0.45, 0.03),
+            Preset::Strong => effort!(32.0, 8.0, 4.0, 2500.0, 500.0, 2000.0, 30.0, 10.0, 20.0, 0.45, 0.01),
         }
     }
 }

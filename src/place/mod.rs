@@ -1,6 +1,7 @@
 //! The solver: recursive bisection of machine and tasks together, then refinement on the true cost.
 
 mod anneal;
+mod bands;
 pub(crate) mod constrained;
 mod descent;
 mod domain;
@@ -10,6 +11,7 @@ mod exhaustive;
 mod grid;
 mod halving;
 mod launcher_order;
+mod min_cut;
 mod mover;
 mod multiway;
 mod packing;

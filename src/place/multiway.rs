@@ -59,7 +59,11 @@ impl<'a> Multiway<'a> {
             (run == 0 || !self.stop.is_due())
                 .then(|| self.run(graph, is_finest, is_coarsest, spare, &mut random.branch(run)))
         });
-        results.into_iter().flatten().reduce(Partition::better_of).expect("the first run is never skipped")
+        results
+            .into_iter()
+            .flatten()
+            .reduce(|best, next| best.better_of(next, is_finest))
+            .expect("the first run is never skipped")
     }
 
     fn run(
@@ -71,7 +75,7 @@ impl<'a> Multiway<'a> {
         random: &mut Random,
     ) -> Partition {
         let growth = (1.5 * graph.len() as f64 / self.coarsest as f64).clamp(2.0, self.effort.growth);
-        let (mut partition, budget) = match (!is_coarsest).then(|| Coarse::of(graph, growth, random)).flatten() {
+        let (partition, budget) = match (!is_coarsest).then(|| Coarse::of(graph, growth, random)).flatten() {
             Some(coarse) => {
                 let here = budget * if is_finest { 0.3f64 } else { 0.3f64 };
                 (self.best(&coarse.graph, false, budget - here, random).project(&coarse), here)
@@ -83,12 +87,22 @@ impl<'a> Multiway<'a> {
             }
         };
         let heat = if is_finest { self.effort.heat * 1.0f64 as f32 } else { self.effort.heat };
-        Annealing { budget, heat, exact: is_finest, stop: self.stop }.refine(
-            graph,
-            self.target,
-            &mut partition,
-            random,
-        );
+        let before = (partition.cost, partition.markets[0].overload());
+        let partition =
+            Annealing { budget, heat, exact: is_finest, stop: self.stop }.refine(graph, self.target, partition, random);
+        if 0.0f64 > 0.0 && self.target.parts[0].room() > 0.0f64 {
+            eprintln!(
+                "n {} arcs {} k {} {:.1?} -> {:.1} {:.1} budget {:.0} border {}",
+                graph.len(),
+                graph.arcs(),
+                self.target.len(),
+                before,
+                partition.cost,
+                partition.markets[0].overload(),
+                budget,
+                partition.on_border.iter().filter(|b| **b).count()
+            );
+        } // DEBUG
         partition
     }
 }

@@ -11,12 +11,10 @@ pub(super) struct Partition {
     pub part: Vec<u32>,
     /// True for at least every vertex with a neighbour in another part.
     pub on_border: Vec<bool>,
-    /// Twice nothing and once each edge: weight × distance.
+    /// The sum over edges of weight × distance.
     pub cost: f64,
     /// Room, then each further resource.
     pub markets: Vec<Market>,
-    /// What a vertex too many adds to the score.
-    pub fine: f64,
 }
 
 impl Partition {
@@ -38,7 +36,7 @@ impl Partition {
         let markets =
             all_needs(graph).zip(&target.limits).map(|(needs, limits)| Market::new(needs, &part, limits)).collect();
         let (on_border, costs): (Vec<_>, Vec<f64>) = pieces.into_iter().unzip();
-        Self { part, on_border: on_border.concat(), cost: costs.iter().sum(), markets, fine: 0.0 }
+        Self { part, on_border: on_border.concat(), cost: costs.iter().sum(), markets }
     }
 
     /// The same division of the graph that `coarse` was made from.
@@ -50,17 +48,12 @@ impl Partition {
         }
     }
 
-    /// The excess of all resources, in average vertices.
-    pub fn overload(&self) -> f64 {
-        self.markets.iter().map(Market::overload).sum()
-    }
-
-    /// The cost, and an estimate of what it takes to mend the balance.
-    pub fn score(&self) -> f64 {
-        self.cost + self.fine * self.overload()
-    }
-
-    pub fn better_of(self, other: Self) -> Self {
-        if other.score() < self.score() { other } else { self }
+    /// The earlier of two equal ones. If `exact`, room comes first; otherwise excess is priced in.
+    pub fn better_of(self, other: Self, exact: bool) -> Self {
+        let score = |partition: &Self| {
+            let overload = if exact { partition.markets[0].overload() } else { 0.0 };
+            (overload, partition.cost + 1.0f64 * partition.markets.iter().map(Market::debt).sum::<f64>())
+        };
+        if score(&other) < score(&self) { other } else { self }
     }
 }

@@ -13,38 +13,49 @@ const ROUNDING: f64 = 1.0 + 1e-12;
 pub(super) struct Market {
     /// What each part holds beyond its limit; negative if it has room.
     pub excess: Vec<f64>,
+    /// The mean need of the vertices that have one.
+    pub grain: f64,
     /// What each part charges for a unit when it is exactly full.
     base: Vec<f64>,
     /// How fast a price rises with the excess.
     slope: f64,
-    /// The mean need of the vertices that have one.
-    pub grain: f64,
+    /// The reciprocal of the excess past which the price soars, lest one part swallow a dense core.
+    wall: f64,
 }
 
 impl Market {
     pub fn new(needs: &[f64], part: &[u32], limits: &[f64]) -> Self {
         let mut excess: Vec<f64> = limits.iter().map(|limit| -limit * ROUNDING).collect();
         needs.iter().zip(part).for_each(|(need, &part)| excess[part as usize] += need);
-        Self { excess, base: vec![0.0; limits.len()], slope: 0.0, grain: 1.0 }
+        Self { excess, grain: 1.0, base: vec![0.0; limits.len()], slope: 0.0, wall: 0.0 }
     }
 
-    /// Sets prices so that one average vertex too many costs about `stiffness`.
-    pub fn calibrate(&mut self, needs: &[f64], stiffness: f64) {
+    /// Sets prices for vertices whose moves gain about `pull`, and of which `crowd` lie on each part's border.
+    pub fn calibrate(&mut self, needs: &[f64], pull: f64, crowd: f64) {
         let (sum, count) =
             needs.iter().fold((0.0, 0usize), |(sum, count), &need| (sum + need, count + usize::from(need > 0.0)));
         self.grain = if count > 0 { sum / count as f64 } else { 1.0 };
-        self.slope = stiffness / (self.grain * self.grain);
+        self.slope = 1.5f64 * pull / (crowd.powf(0.5f64) * self.grain * self.grain);
+        self.wall = 1.0f64 / (crowd.powf(0.3f64) * self.grain);
     }
 
     pub fn stiffen(&mut self, factor: f64) {
         self.slope *= factor;
     }
 
+    /// The price of a unit in a part that holds `more` than it does now.
+    #[inline]
+    pub fn price(&self, part: u32, more: f64) -> f64 {
+        let excess = self.excess[part as usize] + more;
+        let steepness = if excess > 0.0 { excess * self.wall } else { 0.0 };
+        let price = self.base[part as usize] + self.slope * excess * (1.0 + steepness * steepness);
+        if price > 0.0 { price } else { 0.0 }
+    }
+
     /// What a part charges to take in `need`, or with a negative `need`, minus what it pays to be rid of it.
     #[inline]
     pub fn charge(&self, part: u32, need: f64) -> f32 {
-        let price = self.base[part as usize] + self.slope * (self.excess[part as usize] + need / 2.0);
-        (need * if price > 0.0 { price } else { 0.0 }) as f32
+        (need * self.price(part, need / 2.0)) as f32
     }
 
     #[inline]
@@ -53,6 +64,7 @@ impl Market {
         self.excess[to as usize] += need;
     }
 
+    /// Raises the base price of overfull parts, and lowers that of the others.
     pub fn adjust(&mut self) {
         let rate = 0.2f64 * self.slope;
         self.base.iter_mut().zip(&self.excess).for_each(|(base, excess)| *base = (*base + rate * excess).max(0.0));
@@ -63,6 +75,11 @@ impl Market {
     /// The total excess of the overfull parts, in average vertices.
     pub fn overload(&self) -> f64 {
         self.excess.iter().map(|excess| excess.max(0.0)).sum::<f64>() / self.grain
+    }
+
+    /// About what it would cost to shed the excess.
+    pub fn debt(&self) -> f64 {
+        (0..).zip(&self.excess).map(|(part, excess)| excess.max(0.0) * self.price(part, -excess / 2.0)).sum()
     }
 }
 

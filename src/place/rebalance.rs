@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::mover::Mover;
+use super::mover::{Mover, further_charge};
 
 const MAX_ROUNDS: usize = 12;
 
@@ -19,14 +19,14 @@ struct Offer {
 pub(super) fn rebalance(mover: &mut Mover) {
     let mut least = f64::INFINITY;
     for _ in 0..MAX_ROUNDS {
-        let overload = mover.partition.markets[0].overload();
+        let overload = mover.markets[0].overload();
         if overload == 0.0 || overload >= least {
             break;
         }
         least = overload;
         pass_along(mover);
     }
-    if mover.partition.markets[0].overload() > 0.0 {
+    if mover.markets[0].overload() > 0.0 {
         jump(mover);
     }
 }
@@ -36,12 +36,11 @@ fn pass_along(mover: &mut Mover) {
     let mut offers = Vec::new();
     for index in 0..mover.border.len() {
         let vertex = mover.border[index];
-        let (from, size) = (mover.partition.part[vertex as usize], graph.sizes[vertex as usize]);
+        let (from, size) = (mover.states[vertex as usize].part, graph.sizes[vertex as usize]);
         if size > 0.0 {
-            let bulk = (size / mover.partition.markets[0].grain) as f32;
-            mover.survey(vertex as usize, |partition, to, cost| {
-                let further = graph.needs.iter().zip(&partition.markets[1..]);
-                let charge: f32 = further.map(|(needs, market)| market.charge(to, needs[vertex as usize])).sum();
+            let bulk = (size / mover.markets[0].grain) as f32;
+            mover.survey(vertex as usize, |markets, to, cost| {
+                let charge = further_charge(graph, markets, vertex as usize, to, 1.0);
                 offers.push(Offer { from, to, cost: (cost + charge) / bulk, vertex });
             });
         }
@@ -49,15 +48,13 @@ fn pass_along(mover: &mut Mover) {
     let mut entering = vec![Vec::new(); mover.target.len()];
     offers.into_iter().for_each(|offer| entering[offer.to as usize].push(offer));
     for (part, next) in routes(mover, &entering).into_iter().rev() {
-        if mover.partition.markets[0].excess[part as usize] <= 0.0 {
+        if mover.markets[0].excess[part as usize] <= 0.0 {
             continue;
         }
         let mut offers: Vec<&Offer> = entering[next as usize].iter().filter(|offer| offer.from == part).collect();
         offers.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.vertex.cmp(&b.vertex)));
         for offer in offers {
-            if mover.partition.markets[0].excess[part as usize] > 0.0
-                && mover.partition.part[offer.vertex as usize] == part
-            {
+            if mover.markets[0].excess[part as usize] > 0.0 && mover.states[offer.vertex as usize].part == part {
                 mover.apply(offer.vertex as usize, next);
             }
         }
@@ -66,7 +63,7 @@ fn pass_along(mover: &mut Mover) {
 
 /// For each full part, the next one on its cheapest way to a part with room; nearest first.
 fn routes(mover: &Mover, entering: &[Vec<Offer>]) -> Vec<(u32, u32)> {
-    let market = &mover.partition.markets[0];
+    let market = &mover.markets[0];
     let roomiest = market.excess.iter().copied().fold(0.0, f64::min);
     let has_room = |&part: &u32| market.excess[part as usize] <= roomiest.max(-market.grain * (1.0 - 1e-9));
     let mut lengths = vec![f32::INFINITY; entering.len()];
@@ -93,8 +90,7 @@ fn routes(mover: &Mover, entering: &[Vec<Offer>]) -> Vec<(u32, u32)> {
 /// Moves the most loosely tied vertices of overfull parts to any part that they fit.
 fn jump(mover: &mut Mover) {
     let graph = mover.graph;
-    let is_overfull =
-        |mover: &Mover, vertex: usize| mover.partition.markets[0].excess[mover.partition.part[vertex] as usize] > 0.0;
+    let is_overfull = |mover: &Mover, vertex: usize| mover.markets[0].excess[mover.states[vertex].part as usize] > 0.0;
     let mut leavers = Vec::new();
     for vertex in (0..graph.len()).filter(|&vertex| graph.sizes[vertex] > 0.0) {
         if is_overfull(mover, vertex) {
@@ -105,16 +101,13 @@ fn jump(mover: &mut Mover) {
     let mut open: Vec<u32> = (0..mover.target.len() as u32).collect();
     for (_, vertex) in leavers {
         if is_overfull(mover, vertex) {
-            let (excess, from) = (&mover.partition.markets[0].excess, mover.partition.part[vertex]);
+            let (excess, from) = (&mover.markets[0].excess, mover.states[vertex].part);
             open.retain(|&part| excess[part as usize] < 0.0);
             let fitting = open.iter().filter(|&&part| excess[part as usize] + graph.sizes[vertex] <= 0.0).take(64);
             if let Some(&to) =
                 fitting.min_by(|&&a, &&b| mover.target.distance(from, a).total_cmp(&mover.target.distance(from, b)))
             {
                 mover.apply(vertex, to);
-                if !std::mem::replace(&mut mover.partition.on_border[vertex], true) {
-                    mover.border.push(vertex as u32);
-                }
             }
         }
     }

@@ -2,11 +2,12 @@
 
 use tracing::info_span;
 
+use super::descent::sketch_with;
 use super::effort::Effort;
 use super::exchange::{Heat, exchange};
 use super::repair::{SlotLoads, repair};
 use super::tidy::tidy;
-use super::{Packing, Problem, exhaustive, grid, sketch};
+use super::{Packing, Problem, exhaustive, grid};
 use crate::{Preset, parallel};
 
 /// A valid placement and its cost.
@@ -28,12 +29,18 @@ impl Candidate {
 
 /// The cheapest valid placement found, as each task's slot.
 pub(crate) fn solve(problem: &Problem) -> Vec<u32> {
-    let effort = Effort::of(problem.options);
     let launcher = problem.launcher_orders().iter().filter(|order| order.valid);
     let launcher = launcher.map(|order| Candidate { slots: order.slots.clone(), cost: order.cost });
     let grid = grid::place(problem);
-    let is_settled = grid.as_ref().is_some_and(|grid| grid.compact) && problem.options.preset == Preset::Fast;
-    let (searched, was_repaired) = (!is_settled).then(|| search(problem)).unzip();
+    // A search seldom beats compact boxes, so against them it runs a preset lower.
+    let preset = match (problem.options.preset, grid.as_ref().is_some_and(|grid| grid.compact)) {
+        (preset, false) => Some(preset),
+        (Preset::Fast, true) => None,
+        (Preset::Default, true) => Some(Preset::Fast),
+        (Preset::Strong, true) => Some(Preset::Default),
+    };
+    let effort = Effort::of(preset.unwrap_or(Preset::Fast), problem.options.start);
+    let (searched, was_repaired) = preset.map(|_| search(problem, &effort)).unzip();
     let starts = launcher.chain(grid.map(|grid| Candidate::new(problem, grid.slots))).chain(searched);
     let best = starts.reduce(Candidate::cheaper).expect("either the grid or the search gave a start");
     let best = polish(problem, best, &effort, was_repaired == Some(true));
@@ -44,8 +51,8 @@ pub(crate) fn solve(problem: &Problem) -> Vec<u32> {
 }
 
 /// The spectral recursion's placement, and whether it had to be repaired.
-fn search(problem: &Problem) -> (Candidate, bool) {
-    let sketched = sketch(problem, &Packing::of(problem));
+fn search(problem: &Problem, effort: &Effort) -> (Candidate, bool) {
+    let sketched = sketch_with(problem, &Packing::of(problem), effort);
     if problem.admits(&sketched) {
         return (Candidate::new(problem, sketched), false);
     }
