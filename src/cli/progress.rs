@@ -87,11 +87,11 @@ impl State {
         if let Ok(style) = ProgressStyle::with_template(template) {
             line.set_style(style.progress_chars("=> "));
         }
+        line.set_message(self.open.iter().map(|phase| phase.name).unique().take(PHASES_SHOWN).join(" > "));
         line.update(|line| {
             let (done, total) = counted.unwrap_or_default();
             line.set_len(total);
             line.set_pos(done);
         });
-        line.set_message(self.open.iter().map(|phase| phase.name).unique().take(PHASES_SHOWN).join(" > "));
     }
 }

@@ -66,7 +66,10 @@ pub fn parse(source: &Source, graph: &TaskGraph, machine: &Machine) -> Result<Pl
             return Err(first.error(format!("this places {} tasks, but the job has {tasks}", first.text(0))));
         }
         (rows, base) = (first.following(), 1);
-        rows.for_each(|row| Ok(base *= usize::from(row.as_number(0) != Some(0.0))))?;
+        rows.for_each(|row| {
+            base = base.min(row.whole(0).unwrap_or(base));
+            Ok(())
+        })?;
     }
     let (directory, mut slots) = (Directory::new(graph), vec![None; tasks]);
     rows.for_each(|row| {

@@ -1,5 +1,7 @@
 //! Which column of an edge list holds what.
 
+use itertools::Itertools;
+
 use crate::Result;
 use crate::formats::Source;
 use crate::formats::numbers::quoted;
@@ -42,25 +44,26 @@ fn ends(header: &[String]) -> Option<[usize; 2]> {
 
 /// The columns called by the likeliest name, or else those with it as a word, as in `Source rank` or `bytesSent`.
 fn matches(header: &[String], names: &[&str], taken: &[usize]) -> Vec<usize> {
-    let has_word = |cell: &str, name: &str| {
-        let letters: Vec<char> = cell.chars().collect();
-        let words = letters
-            .chunk_by(|a, b| a.is_alphanumeric() && b.is_alphanumeric() && !(a.is_lowercase() && b.is_uppercase()));
-        words.map(String::from_iter).any(|word| word.eq_ignore_ascii_case(name))
+    let free = (0..header.len()).filter(|column| !taken.contains(column));
+    let passing = |(test, name): (fn(&str, &str) -> bool, &&str)| {
+        free.clone().filter(|&column| test(&header[column], name)).collect_vec()
     };
-    let is_called = |cell: &str, name: &str| {
-        let cell = plain_name(cell);
-        cell == name || ["rank", "task", "id"].iter().any(|suffix| cell.strip_suffix(suffix) == Some(name))
-    };
-    let tests: [&dyn Fn(&str, &str) -> bool; 2] = [&is_called, &has_word];
-    let mut found = tests.into_iter().flat_map(|test| {
-        names.iter().map(move |name| {
-            (0..header.len())
-                .filter(|column| !taken.contains(column) && test(&header[*column], name))
-                .collect::<Vec<_>>()
-        })
-    });
-    found.find(|columns| !columns.is_empty()).unwrap_or_default()
+    [is_called, has_word]
+        .into_iter()
+        .cartesian_product(names)
+        .map(passing)
+        .find(|columns| !columns.is_empty())
+        .unwrap_or_default()
+}
+
+fn is_called(cell: &str, name: &str) -> bool {
+    plain_name(cell).strip_prefix(name).is_some_and(|suffix| ["", "rank", "task", "id"].contains(&suffix))
+}
+
+fn has_word(cell: &str, name: &str) -> bool {
+    let joins =
+        |a: &char, b: &char| a.is_alphanumeric() && b.is_alphanumeric() && !(a.is_lowercase() && b.is_uppercase());
+    cell.chars().collect_vec().chunk_by(joins).any(|word| String::from_iter(word).eq_ignore_ascii_case(name))
 }
 
 impl Columns {

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use crate::formats::Source;
 use crate::formats::numbers::{self, quoted};
 use crate::graph::{Flow, Measure, check_amount};
-use crate::{Result, TaskGraph};
+use crate::{Result, TaskGraph, parallel};
 
 /// Further attributes of nodes are passed over.
 const MAX_ATTRIBUTES: usize = 64;
+const EDGES_PER_PIECE: usize = 1 << 14;
 
 /// A key, its value without quotes, and where that lies.
 #[derive(Clone, Copy)]
@@ -91,8 +92,8 @@ struct Graph<'a> {
     loads: Vec<f64>,
     attributes: BTreeMap<&'a str, Vec<String>>,
     flows: Vec<Flow>,
-    /// Edges that came before one of their nodes, by index.
-    early: Vec<(usize, [Field<'a>; 2])>,
+    /// Each flow's ids and offset. They are looked up last, since a node may come after its edges.
+    ends: Vec<([&'a str; 2], usize)>,
 }
 
 impl<'a> Graph<'a> {
@@ -116,25 +117,26 @@ impl<'a> Graph<'a> {
     }
 
     fn add_edge(&mut self, edge: &List<'a, '_>) -> Result<()> {
-        let ends = [edge.required("source")?, edge.required("target")?];
-        let known = ends.map(|end| self.numbers.get(end.value).copied());
-        if known.contains(&None) {
-            self.early.push((self.flows.len(), ends));
-        }
-        let [source, target] = known.map(Option::unwrap_or_default);
+        let (from, to) = (edge.required("source")?, edge.required("target")?);
+        self.ends.push(([from.value, to.value], from.offset));
         let bytes = edge.amount(&["bytes", "weight", "value"])?.unwrap_or(1.0);
-        self.flows.push(Flow { source, target, bytes, messages: edge.amount(&["messages"])?.unwrap_or(0.0) });
+        self.flows.push(Flow { bytes, messages: edge.amount(&["messages"])?.unwrap_or(0.0), ..Flow::NONE });
         Ok(())
     }
 
     fn finish(mut self, source: &Source, directed: bool, measure: Measure) -> Result<TaskGraph> {
-        let number = |end: Field| {
-            let unknown = || source.error_at(end.offset, format!("no node has the id {}", quoted(end.value)));
-            self.numbers.get(end.value).copied().ok_or_else(unknown)
+        let number = |id: &str, offset: usize| {
+            let unknown = || source.error_at(offset, format!("no node has the id {}", quoted(id)));
+            self.numbers.get(id).copied().ok_or_else(unknown)
         };
-        for (index, [from, to]) in self.early {
-            (self.flows[index].source, self.flows[index].target) = (number(from)?, number(to)?);
-        }
+        let pieces = self.flows.chunks_mut(EDGES_PER_PIECE).zip(self.ends.chunks(EDGES_PER_PIECE));
+        let outcomes = parallel::map(pieces, |(flows, ends)| {
+            for (flow, &([from, to], offset)) in flows.iter_mut().zip(ends) {
+                (flow.source, flow.target) = (number(from, offset)?, number(to, offset)?);
+            }
+            Ok(())
+        });
+        outcomes.into_iter().collect::<Result<()>>()?;
         let tasks = self.ids.len();
         let mut graph = match directed {
             true => TaskGraph::from_flows(tasks, self.flows, measure)?,
