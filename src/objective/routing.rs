@@ -160,7 +160,7 @@ impl<'a> Fabric<'a> {
     /// Such as `NIC n1 -> leaf1`, `uplink spine -> leaf1` or `link (0,1) -> (1,1)`.
     pub fn name(&self, channel: Channel) -> String {
         let (hosts, wire) = (self.machine.hosts(), channel as usize / 2);
-        let place = |attachment: u32| attachment_name(self.machine.network(), attachment);
+        let place = |attachment: u32| self.machine.network().attachment_name(attachment);
         let (kind, mut ends) = match (wire.checked_sub(2 * hosts.len()), &self.routing) {
             (Some(wire), Routing::Tree { switches, .. }) => {
                 ("uplink", [wire as u32, switches[wire].parent.unwrap_or(wire as u32)].map(place))
@@ -177,19 +177,6 @@ impl<'a> Fabric<'a> {
         };
         ends.rotate_left(channel as usize % 2);
         format!("{kind} {}", ends.join(" -> "))
-    }
-}
-
-/// The name of a switch or router; in a grid, its coordinates.
-pub(crate) fn attachment_name(network: &Network, attachment: u32) -> String {
-    match network {
-        Network::Switches(switches) => switches[attachment as usize].name.clone(),
-        Network::Links { routers, .. } => routers[attachment as usize].clone(),
-        Network::Matrix { .. } => format!("router {attachment}"),
-        Network::Grid { dims, .. } => {
-            let coordinate = |rest: &mut u32, dim: &u32| Some(std::mem::replace(rest, *rest / dim) % dim);
-            format!("({})", dims.iter().scan(attachment, coordinate).format(","))
-        }
     }
 }
 

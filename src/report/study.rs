@@ -63,7 +63,9 @@ pub fn study_summary(report: &StudyReport) -> String {
     lines.push(match (report.cheapest, report.pareto.is_empty()) {
         (Some(cheapest), _) => format!("cheapest{within}: {}", describe(cheapest)),
         (None, false) => "no candidate meets the deadline".into(),
-        (None, true) => "no candidate can run the jobs".into(),
+        (None, true) => {
+            "no candidate can run the jobs; if tasks may share cores, give the job oversubscribe = true".into()
+        }
     });
     lines.extend(report.pareto.last().map(|&fastest| format!("fastest: {}", describe(fastest))));
     if let Some(cheapest) = report.cheapest.filter(|_| !report.losses.is_empty()) {

@@ -96,6 +96,9 @@ impl JobTable {
                 return Err(Error::invalid("sizes in ranks need a `pattern`; for traces, list one file for each size"));
             }
         };
+        if job.constraints.is_empty() {
+            job.constraints.extend(base.constraints.iter().filter(|constraint| constraint.tasks.is_none()).cloned());
+        }
         if job.timing.seconds_per_load == 0.0 {
             let load = |job: &Job| {
                 let total: f64 = job.graph.loads().iter().sum();

@@ -4,7 +4,6 @@ mod pressure;
 mod search;
 mod variants;
 
-use itertools::Itertools;
 use tracing::info_span;
 
 use super::setting::Setting;
@@ -46,26 +45,21 @@ pub(super) fn place(job: &Job, machine: &Machine, options: &Options) -> Result<P
     let (demand, fabric, loose) = (Demand::new(&job.graph, &job.timing), Fabric::new(machine), loosened(job, options));
     let setting = Setting::new(job, machine, &loose)?;
     let problem = setting.problem();
-    let timed = |slots: Vec<u32>| (step_seconds(&demand, &fabric, &slots), slots);
-    let first = timed(cheapest.slots.clone());
-    if first.0 == 0.0 {
+    let step = step_seconds(&demand, &fabric, &cheapest.slots);
+    // The search has to start within the loose limit, which packing under constraints does not promise.
+    if step == 0.0 || !setting.admits(&cheapest.slots) {
         return Ok(cheapest);
     }
-
-    let is_valid = |slots: &Vec<u32>| setting.admits(slots);
-    let others = variants::placements(job, problem, options, &first).into_iter().filter(is_valid);
-    let starts = std::iter::once(first.clone()).chain(parallel::map(others, timed));
-    let starts = starts.sorted_by(|a, b| a.0.total_cmp(&b.0)).dedup_by(|a, b| a.0 == b.0).collect_vec();
+    let time = |slots: Vec<u32>| setting.admits(&slots).then(|| (step_seconds(&demand, &fabric, &slots), slots));
+    let starts = variants::starts(job, problem, options, (step, cheapest.slots.clone()), time);
 
     let (searches, effort) = effort(options.preset, job);
     let results = parallel::map(starts.iter().cycle().take(searches).enumerate(), |(run, (_, slots))| {
         let search = Search::new(problem, &demand, &fabric, slots.clone(), Random::new(options.seed).branch(run));
         search.run(effort, &mut *setting.rules(slots))
     });
-    let best = results.into_iter().filter(|(_, slots)| is_valid(slots)).min_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(best
-        .filter(|best| best.0 < (1.0 - LEAST_GAIN) * first.0)
-        .map_or(cheapest, |(_, slots)| setting.placement(slots)))
+    let best = results.into_iter().filter(|(_, slots)| setting.admits(slots)).min_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(best.filter(|best| best.0 < (1.0 - LEAST_GAIN) * step).map_or(cheapest, |(_, slots)| setting.placement(slots)))
 }
 
 /// How many starts are annealed, and the pairs and channels that each may visit.

@@ -12,27 +12,42 @@ const IMBALANCE_STEPS: [f64; 4] = [0.05, 0.2, 0.5, 1.0];
 /// How much dearer a level is made, to keep traffic off it.
 const WEIGHT: f64 = 8.0;
 
-/// Placements to try beside `first`, which is the cheapest with its step. `problem` has the loosest balance limit.
-pub(super) fn placements(job: &Job, problem: &Problem, options: &Options, first: &(f64, Vec<u32>)) -> Vec<Vec<u32>> {
-    let machine = problem.machine;
-    let reweighted = weighted_costs(machine).into_iter().filter(|_| options.preset != Preset::Fast);
-    let reweighted =
-        reweighted.filter_map(|costs| Machine::new(machine.hosts().into(), machine.network().clone(), costs).ok());
-    let reweighted = reweighted.collect_vec();
+/// A placement with the seconds of its step.
+pub(super) type Timed = (f64, Vec<u32>);
 
-    let mut variants = reweighted.iter().map(|machine| (machine, options.clone())).collect_vec();
-    let with_imbalance = |imbalance| (machine, Options { imbalance, ..options.clone() });
-    variants.extend(imbalances(job, problem, options, first).into_iter().map(with_imbalance));
+/// Valid placements, quickest first, among them `cheapest`. `problem` has the loosest balance limit, and `time` refuses
+/// a placement that is not valid.
+pub(super) fn starts(
+    job: &Job,
+    problem: &Problem,
+    options: &Options,
+    cheapest: Timed,
+    time: impl Fn(Vec<u32>) -> Option<Timed> + Sync,
+) -> Vec<Timed> {
+    let machine = problem.machine;
+    let planned = |machine: &Machine, options: Options| {
+        let placement = (!options.stop.is_due()).then(|| plan::place(job, machine, &options).ok())??;
+        Some((time(placement.slots)?, options))
+    };
+    let with_imbalance = |imbalance| Options { imbalance, ..options.clone() };
+    let mut limits = imbalances(job, problem, options, &cheapest).into_iter().map(with_imbalance).collect_vec();
     // More hosts have more NICs.
     if !options.spread && job.graph.task_count() < problem.usable.len() {
-        variants.push((machine, Options { spread: true, ..options.clone() }));
+        limits.push(Options { spread: true, ..options.clone() });
     }
-    let planned = parallel::map(variants.into_iter().zip(1..), |((machine, options), turn)| {
-        let options = Options { seed: options.seed.wrapping_add(turn), ..options };
-        (!options.stop.is_due()).then(|| plan::place(job, machine, &options).ok())?
+    let mut found = vec![(cheapest, options.clone())];
+    found.extend(parallel::map(limits, |options| planned(machine, options)).into_iter().flatten());
+    found.sort_by(|a, b| a.0.0.total_cmp(&b.0.0));
+
+    let best = found[0].1.clone();
+    let weights = weighted_costs(machine).into_iter().filter(|_| options.preset != Preset::Fast);
+    let reweighted = parallel::map(weights.zip(1..), |(costs, turn)| {
+        let machine = Machine::new(machine.hosts().into(), machine.network().clone(), costs).ok()?;
+        planned(&machine, Options { seed: best.seed.wrapping_add(turn), ..best.clone() })
     });
-    let launcher = problem.launcher_orders().iter().map(|order| order.slots.clone());
-    planned.into_iter().flatten().map(|placement| placement.slots).chain(launcher).collect()
+    let launcher = problem.launcher_orders().iter().filter_map(|order| time(order.slots.clone()));
+    let all = found.into_iter().chain(reweighted.into_iter().flatten()).map(|(timed, _)| timed).chain(launcher);
+    all.sorted_by(|a, b| a.0.total_cmp(&b.0)).dedup_by(|a, b| a.0 == b.0).collect()
 }
 
 /// Costs for a job that is bound by the NICs, and for one that is bound by the wires behind them.
@@ -47,7 +62,7 @@ fn weighted_costs(machine: &Machine) -> Vec<Costs> {
 }
 
 /// Other balance limits that could shorten the step.
-fn imbalances(job: &Job, problem: &Problem, options: &Options, (step, slots): &(f64, Vec<u32>)) -> Vec<f64> {
+fn imbalances(job: &Job, problem: &Problem, options: &Options, (step, slots): &Timed) -> Vec<f64> {
     let earliest = problem.limit.measure(job.graph.loads(), problem.machine, slots).earliest_finish;
     let computing = earliest * job.timing.seconds_per_load;
     let speeds = problem.usable.iter().map(|&slot| problem.machine.slot(slot).speed);

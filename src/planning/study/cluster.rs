@@ -1,10 +1,11 @@
 //! One cluster of a study, whole or damaged, and the machine that it is.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::{NetworkOption, Outlay, Study};
-use crate::machine::{Costs, Host, Network, Switch, Wire};
-use crate::objective::routing::attachment_name;
+use crate::machine::{Costs, Host, HostShape, Network, Switch, Wire};
 use crate::{Machine, Result};
 
 /// What is bought.
@@ -111,16 +112,22 @@ impl Cluster {
         self.members.last().map_or(0, |member| member.attachment + 1)
     }
 
-    /// Its first `hosts` hosts. The costs are the defaults, so that one plan serves networks of any speed.
-    pub fn machine(&self, study: &Study, hosts: usize) -> Result<Machine> {
+    /// Its first `hosts` hosts, with the `shapes` of their types. The costs are the defaults, so that one plan serves networks of any speed.
+    pub fn machine(&self, study: &Study, shapes: &[Arc<HostShape>], hosts: usize) -> Result<Machine> {
         let (option, members) = (&study.networks[self.network], &self.members[..hosts]);
         let host = |member: &Member| {
-            let node = &study.nodes[member.kind];
-            Host { name: member.name(study), attachment: member.attachment, nic: node.nic(option), ..node.host.clone() }
+            let (node, shape) = (&study.nodes[member.kind], shapes[member.kind].clone());
+            Host {
+                name: member.name(study),
+                attachment: member.attachment,
+                nic: node.nic(option),
+                shape,
+                ..node.host.clone()
+            }
         };
         let mut network = option.build(members.last().map_or(1, |member| member.attachment + 1));
         if let Some(lost) = self.lost_router {
-            let routers = (0..network.attachment_count() as u32).map(|router| attachment_name(&network, router));
+            let routers = (0..network.attachment_count() as u32).map(|router| network.attachment_name(router));
             let links = network.links().iter().filter(|link| !link.ends.contains(&lost)).cloned().collect();
             network = Network::Links { routers: routers.collect(), links };
         }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Study;
 use super::cluster::Order;
-use crate::objective::Demand;
+use super::timer::JobTimer;
 
 /// Keeps rounding from lifting the floor above a prediction that meets it.
 const ROUNDING: f64 = 1.0 - 1e-12;
@@ -14,12 +14,14 @@ pub(super) struct Floor {
     /// Each task's seconds at speed 1, heaviest first.
     work: Vec<f64>,
     total_work: f64,
+    /// Whether tasks may share cores even where there are enough.
+    may_crowd: bool,
     /// By node type: the load that leaves through NICs if no host has more tasks than that type has cores.
     must_leave: Vec<f64>,
 }
 
 impl Floor {
-    pub fn new(study: &Study, demand: &Demand) -> Self {
+    pub fn new(study: &Study, JobTimer { entry, job, demand, .. }: &JobTimer) -> Self {
         let mut must_leave = vec![0.0; study.nodes.len()];
         let cores = study.nodes.iter().map(|node| node.cores()).collect_vec();
         for (round, task) in demand.rounds.iter().cartesian_product(0..demand.work.len() as u32) {
@@ -31,7 +33,8 @@ impl Floor {
             }
         }
         let work = demand.work.iter().copied().sorted_by(|a, b| b.total_cmp(a)).collect_vec();
-        Self { total_work: work.iter().sum(), work, must_leave }
+        let may_crowd = entry.oversubscribe && !job.constraints.is_empty();
+        Self { may_crowd, total_work: work.iter().sum(), work, must_leave }
     }
 
     /// For an order with at least one host.
@@ -42,7 +45,7 @@ impl Floor {
             bought().flat_map(|(node, &count)| node.host.shape.slots.iter().map(move |slot| (slot.speed, count)));
         let kinds = kinds.sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
         let fastest = kinds[0].0;
-        if self.work.len() > order.cores(study) {
+        if self.may_crowd || self.work.len() > order.cores(study) {
             let capacity: f64 = kinds.iter().map(|&(speed, cores)| speed * f64::from(cores)).sum();
             return ROUNDING * (self.total_work / capacity).max(self.work[0] / fastest);
         }

@@ -7,7 +7,6 @@ use super::cluster::{Cluster, Member};
 use super::timer::Timer;
 use super::{Loss, LossKind, Outcome, Study};
 use crate::Result;
-use crate::objective::routing::attachment_name;
 
 /// Bounds the memory of the damaged clusters.
 const LOSSES_AT_ONCE: usize = 64;
@@ -26,7 +25,7 @@ pub(super) fn of(study: &Study, cluster: &Cluster, intact: &Outcome, timer: &mut
             None if switch < cluster.attachments() => keeping(&|member| member.attachment != switch),
             None => largest_leaf(study, cluster),
         };
-        ((LossKind::Switch, attachment_name(&network, switch)), damaged)
+        ((LossKind::Switch, network.attachment_name(switch)), damaged)
     };
     let without_host = |lost: &Member| {
         (

@@ -5,8 +5,9 @@ use tracing::{info, info_span};
 
 use super::cluster::Order;
 use super::timer::Timer;
-use super::{Scaling, ScalingCurve, ScalingPoint, Study, StudyJob};
-use crate::{Options, Result};
+use super::{NodeType, Scaling, ScalingCurve, ScalingPoint, Study, StudyJob};
+use crate::machine::DeviceKind;
+use crate::{Job, Options, Result};
 
 /// A curve for each job that has sizes and each type of node, on the network option with this index.
 pub(super) fn curves(study: &Study, network: usize, options: &Options) -> Result<Vec<ScalingCurve>> {
@@ -43,8 +44,16 @@ fn curves_of(study: &Study, job: &StudyJob, network: usize, options: &Options) -
     Ok(curves)
 }
 
-fn hosts_needed(job: &crate::Job, node: &super::NodeType) -> u32 {
-    job.graph.task_count().div_ceil(node.cores().max(1)) as u32
+/// Takes every task to ask for as many cores, bytes and GPUs as any does.
+fn hosts_needed(job: &Job, node: &NodeType) -> u32 {
+    let shape = &node.host.shape;
+    let gpus = shape.devices.iter().filter(|device| device.kind == DeviceKind::Gpu).count() as u64;
+    let fitting = job.constraints.iter().flat_map(|asked| {
+        let amounts = [asked.cpus.map(u64::from), asked.memory, asked.gpus.map(u64::from)];
+        let stocks = [node.cores() as u64, shape.memory.unwrap_or(u64::MAX), gpus];
+        amounts.into_iter().zip(stocks).filter_map(|(amount, stock)| stock.checked_div(amount?))
+    });
+    (job.graph.task_count() as u64).div_ceil(fitting.fold(node.cores() as u64, u64::min).max(1)) as u32
 }
 
 fn compare_with_first(points: &mut [ScalingPoint], scaling: Scaling) {

@@ -1,8 +1,10 @@
 //! What a capacity study asks: the jobs, and the nodes and networks to choose from.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
-use crate::machine::{Host, MAX_HOSTS, MAX_SLOTS, Wire};
+use crate::machine::{Host, HostShape, MAX_HOSTS, MAX_SLOTS, Slot, Wire};
 use crate::{Error, Job, Result};
 
 /// The most candidates in one study.
@@ -168,6 +170,12 @@ impl NodeType {
     pub(super) fn speeds(&self) -> (f64, f64) {
         let speeds = self.host.shape.slots.iter().map(|slot| slot.speed);
         speeds.minmax().into_option().unwrap_or((1.0, 1.0))
+    }
+
+    /// Its inside without sockets, NUMA nodes or caches, which take time to plan for and mean nothing to the prediction.
+    pub(super) fn flat_shape(&self) -> Arc<HostShape> {
+        let slots = self.host.shape.slots.iter().map(|slot| Slot { cache: 0, numa: 0, socket: 0, ..slot.clone() });
+        Arc::new(HostShape { slots: slots.collect(), ..HostShape::default() })
     }
 
     /// Its NIC on a network.

@@ -19,7 +19,7 @@ pub(super) fn run(study: &Study, timer: &mut Timer) -> Result<Vec<(Order, Candid
     let priced = orders.filter(|order| order.hosts() > 0).map(|order| (order.outlay(study), order));
     let priced = priced.sorted_by(|a, b| a.0.price.total_cmp(&b.0.price)).collect_vec();
     let _phase = info_span!("candidates", total = priced.len()).entered();
-    let floors = timer.jobs.iter().map(|job| Floor::new(study, &job.demand)).collect_vec();
+    let floors = timer.jobs.iter().map(|job| Floor::new(study, job)).collect_vec();
 
     let mut rows: Vec<(Order, Candidate)> = Vec::with_capacity(priced.len());
     let mut leader = Leader { name: String::new(), seconds: f64::INFINITY, any_in_time: false };

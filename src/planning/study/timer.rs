@@ -4,11 +4,13 @@
 //! type, of the two fastest types and so on. The quickest counts.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::cluster::Cluster;
 use super::{JobTime, Outcome, Status, Study, StudyJob};
+use crate::machine::HostShape;
 use crate::objective::routing::Fabric;
 use crate::objective::step::{Compute, Step};
 use crate::objective::{Bottleneck, Demand};
@@ -33,7 +35,9 @@ pub(super) struct JobTimer<'a> {
     pub demand: Demand,
     study: &'a Study,
     options: &'a Options,
-    plans: HashMap<Shape, Result<Placement, String>>,
+    /// By node type.
+    shapes: Vec<Arc<HostShape>>,
+    plans: HashMap<Layout, Result<Placement, String>>,
 }
 
 /// A way to run a job on a cluster's first `hosts` hosts.
@@ -46,7 +50,7 @@ struct Trial<'a> {
 
 /// All that a plan depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Shape {
+struct Layout {
     /// Each host's type and attachment.
     hosts: Vec<(usize, u32)>,
     spread: bool,
@@ -61,7 +65,12 @@ impl<'a> Timer<'a> {
     pub fn new(study: &'a Study, jobs: impl Iterator<Item = (&'a StudyJob, &'a Job)>, options: &'a Options) -> Self {
         let jobs = jobs.map(|(entry, job)| {
             let demand = Demand::new(&job.graph, &job.timing);
-            JobTimer { entry, job, demand, study, options, plans: HashMap::new() }
+            let shapes = study
+                .nodes
+                .iter()
+                .map(|node| if job.constraints.is_empty() { node.flat_shape() } else { node.host.shape.clone() })
+                .collect();
+            JobTimer { entry, job, demand, study, options, shapes, plans: HashMap::new() }
         });
         Self { jobs: jobs.collect(), options, study }
     }
@@ -171,7 +180,7 @@ impl JobTimer<'_> {
         }
         let trial = |hosts, spread| Trial { cluster, hosts, spread };
         let is_even = |(slowest, fastest)| slowest == fastest;
-        let any_core_will_do = study.nodes.iter().all(|node| is_even(node.speeds()));
+        let any_core_will_do = self.job.constraints.is_empty() && study.nodes.iter().all(|node| is_even(node.speeds()));
         let mut cores = 0;
         let Some(last_needed) = members.iter().position(|member| {
             cores += study.nodes[member.kind].cores();
@@ -195,8 +204,8 @@ impl JobTimer<'_> {
         best.as_ref().map_or(true, |best| lightest / speed < best.step_seconds)
     }
 
-    fn shape(&self, Trial { cluster, hosts, spread }: Trial) -> Shape {
-        Shape {
+    fn layout(&self, Trial { cluster, hosts, spread }: Trial) -> Layout {
+        Layout {
             hosts: cluster.members[..hosts].iter().map(|member| (member.kind, member.attachment)).collect(),
             spread,
             torus: self.study.networks[cluster.network].torus.clone(),
@@ -208,25 +217,34 @@ impl JobTimer<'_> {
     /// Makes the plans that are not yet known.
     fn plan<'c>(&mut self, trials: impl Iterator<Item = Trial<'c>>) -> Result<()> {
         let place = if self.options.objective == Objective::Time { quickest::place } else { plan::place };
-        let shapes = trials.map(|trial| (self.shape(trial), trial));
-        let new = shapes.filter(|(shape, _)| !self.plans.contains_key(shape)).unique_by(|(shape, _)| shape.clone());
-        let plans = parallel::map(new, |(shape, Trial { cluster, hosts, spread })| {
-            let placement = match cluster.machine(self.study, hosts) {
+        let layouts = trials.map(|trial| (self.layout(trial), trial));
+        let new =
+            layouts.filter(|(layout, _)| !self.plans.contains_key(layout)).unique_by(|(layout, _)| layout.clone());
+        let plans = parallel::map(new, |(layout, Trial { cluster, hosts, spread })| {
+            let placement = match cluster.machine(self.study, &self.shapes, hosts) {
                 Ok(machine) => place(self.job, &machine, &Options { spread, ..self.options.clone() }),
-                Err(error) => return Ok((shape, Err(error.to_string()))),
+                Err(error) => return Ok((layout, Err(error.to_string()))),
             };
             match placement {
-                Ok(placement) => Ok((shape, Ok(placement))),
-                Err(error @ (Error::Infeasible(_) | Error::NoneFound(_))) => Ok((shape, Err(error.to_string()))),
-                Err(error) => Err(error),
+                Ok(placement) => Ok((layout, self.unless_crowded(placement))),
+                // Constraints can name a host or core that this cluster lacks. Otherwise the options are at fault.
+                Err(error @ Error::Invalid(_)) if self.job.constraints.is_empty() => Err(error),
+                Err(error) => Ok((layout, Err(error.to_string()))),
             }
         });
         plans.into_iter().process_results(|plans| self.plans.extend(plans))
     }
 
+    /// Constraints can leave a job fewer cores than the cluster has.
+    fn unless_crowded(&self, placement: Placement) -> Result<Placement, String> {
+        let cores = placement.slots.iter().sorted_unstable().dedup().count();
+        self.shortfall(cores).map_or(Ok(placement), Err)
+    }
+
     fn time(&self, trial: Trial) -> Timed {
-        let placement = self.plans[&self.shape(trial)].as_ref().map_err(String::clone)?;
-        let machine = trial.cluster.machine(self.study, trial.hosts).map_err(|error| error.to_string())?;
+        let placement = self.plans[&self.layout(trial)].as_ref().map_err(String::clone)?;
+        let machine =
+            trial.cluster.machine(self.study, &self.shapes, trial.hosts).map_err(|error| error.to_string())?;
         let (fabric, slots) = (Fabric::new(&machine), &placement.slots);
         let compute = Compute::new(&self.demand, &machine, slots);
         let step = Step::new(&self.demand, &fabric, &compute);
