@@ -6,13 +6,12 @@ use rhomap::{Error, Result, TaskGraph, analysis, report};
 use serde::Serialize;
 use tracing::warn;
 
-use super::{OutputArgs, TaskArgs};
+use super::{OutputArgs, TrafficArgs};
 
-/// The graph to analyse.
 #[derive(clap::Args)]
 pub struct GraphArgs {
     #[command(flatten)]
-    pub tasks: TaskArgs,
+    pub tasks: TrafficArgs,
     /// Give every edge a weight of 1
     #[arg(long, help_heading = "Tasks")]
     unweighted: bool,

@@ -31,6 +31,7 @@ mod spectrum;
 mod task_args;
 mod terminal;
 mod timing_args;
+mod traffic_args;
 mod verify;
 
 use std::process::ExitCode;
@@ -47,6 +48,7 @@ use output_args::OutputArgs;
 use plan_output::PlanOutput;
 use solver_args::SolverArgs;
 use task_args::TaskArgs;
+use traffic_args::TrafficArgs;
 
 /// Plans where the processes of a parallel job run on a heterogeneous cluster.
 #[derive(Parser)]
@@ -65,7 +67,8 @@ struct Cli {
     quiet: bool,
 }
 
-// Only the chosen command's arguments are built, which keeps start-up short.
+// Only the chosen command's arguments are built, which keeps start-up short. A doc comment on a struct of
+// arguments would replace the command's own.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

@@ -1,0 +1,53 @@
+//! The arguments that name a job's traffic and loads.
+
+use std::path::{Path, PathBuf};
+
+use rhomap::formats::tasks::{self, Format, ReadOptions};
+use rhomap::graph::{Measure, Pattern};
+use rhomap::{Error, Job, Result};
+
+use super::choice;
+
+#[derive(clap::Args)]
+pub struct TrafficArgs {
+    /// The traffic or job file, a folder of Open MPI profiles, or - for standard input
+    #[arg(value_name = "TASKS", required_unless_present = "pattern")]
+    tasks: Option<PathBuf>,
+    /// Built-in traffic in place of TASKS
+    ///
+    /// stencil:XxY[xZ][,periodic][,corners], ring:N, rowcol:RxC, alltoall:N, allreduce:N or star:N, each with an
+    /// optional ,bytes=B for the size of one message.
+    #[arg(long, conflicts_with_all = ["tasks", "tasks_format"], help_heading = "Tasks")]
+    pattern: Option<Pattern>,
+    /// The format of TASKS [default: by its extension, or else its content]
+    #[arg(long, value_name = "FORMAT", value_parser = choice::<Format>(), help_heading = "Tasks")]
+    tasks_format: Option<Format>,
+    /// Each task's load: one number a line, or task,load
+    #[arg(long, value_name = "FILE", help_heading = "Tasks")]
+    loads: Option<PathBuf>,
+    /// What counts as traffic [default: bytes]
+    #[arg(long, value_parser = choice::<Measure>(), help_heading = "Tasks")]
+    weight: Option<Measure>,
+    /// The number of ranks, if the last ones have no traffic
+    #[arg(long, value_name = "N", help_heading = "Tasks")]
+    ranks: Option<usize>,
+}
+
+impl TrafficArgs {
+    pub fn path(&self) -> Option<&Path> {
+        self.tasks.as_deref()
+    }
+
+    pub fn load(&self) -> Result<Job> {
+        let mut options = ReadOptions::default();
+        options.format = self.tasks_format;
+        options.loads = self.loads.clone();
+        options.weight = self.weight;
+        options.ranks = self.ranks;
+        match (&self.tasks, &self.pattern) {
+            (Some(path), _) => tasks::read(path, &options),
+            (None, Some(pattern)) => tasks::generate(pattern, &options),
+            (None, None) => Err(Error::invalid("give TASKS or --pattern")),
+        }
+    }
+}
