@@ -138,3 +138,11 @@ pub(crate) fn speed_classes(speeds: &[f64]) -> Vec<f64> {
     let median = |class: &[f64]| class[class.len() / 2];
     speeds.iter().map(|speed| median(classes[classes.partition_point(|class| class[0] <= *speed) - 1])).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn near_speeds_become_one_class() {
+        assert_eq!(super::speed_classes(&[109.0, 200.0, 100.0, 111.0, 125.0]), [109.0, 200.0, 109.0, 109.0, 125.0]);
+    }
+}

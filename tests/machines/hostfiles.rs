@@ -1,11 +1,12 @@
 use crate::{assert_refused, load, names, read, slot_counts};
 
 #[test]
-fn three_launchers_files_say_the_same() {
+fn all_launchers_files_say_the_same() {
     let files = [
         "# Open MPI\nb slots=3 max_slots=8\r\n\nroot@a slots = 1\n",
         "b:2 binding=user:0,1\na\nb:1 ifhn=b-ib\n",
         "b\nb.cluster.example\na\nb\n",
+        "b\nb\nb\na\n",
     ];
     for file in files {
         let machine = read("1234.server", file);

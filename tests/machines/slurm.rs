@@ -59,6 +59,7 @@ fn blocks_nest_by_their_sizes() {
 #[test]
 fn yaml_gives_the_default_topology() {
     assert_eq!(host_distances(&read("t.yaml", &fixture("topology.yaml"))), [20.0, 20.0, 50.0, 50.0, 50.0]);
+    assert_refused("t.yaml", &"[".repeat(1_000_000), "nested past the limit");
     let rings = "- topology: t\n  ring:\n    rings:\n    - {ring: a, nodes: 'n[1-4]'}\n    - {ring: b, nodes: n5}";
     assert_eq!(host_distances(&read("t.yaml", rings)), [20.0, 40.0, 20.0, f64::INFINITY]);
     let regions = "[{anchor: {x: 0, y: 0, z: 0}, dims: {x: 1, y: 1, z: 1}, nodes: a}, \

@@ -51,15 +51,19 @@ pub(super) fn read(source: &Source) -> Result<Description> {
 pub(super) fn grants(source: &Source) -> Result<Vec<Grant>> {
     let mut lines = Vec::new();
     let uncommented = source.text()?.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-    for (number, line) in (1..).zip(uncommented).filter(|(_, line)| !line.is_empty()) {
-        lines.push(parse_line(line).map_err(|error| source.error_on(number, error))?);
+    let numbered = (1..).zip(uncommented).filter(|(_, line)| !line.is_empty());
+    let mut line_count = 0;
+    for (repeats, (number, line)) in numbered.dedup_by_with_count(|a, b| a.1 == b.1) {
+        let grant = parse_line(line).map_err(|error| source.error_on(number, error))?;
+        let slots = grant.slots.saturating_mul(repeats.try_into().unwrap_or(u32::MAX));
+        lines.push(Grant { slots, ..grant });
+        line_count += repeats;
     }
     // PBS can name one host both with and without its domain.
     let short = |name: &str| name.split('.').next().unwrap_or(name).to_lowercase();
     let qualified = lines.iter().map(|line| line.name.to_lowercase()).filter(|name| name.contains('.'));
     let domains = qualified.unique().counts_by(|name| short(&name));
     let (mut grants, mut places) = (Vec::<Grant>::new(), HashMap::new());
-    let line_count = lines.len();
     for line in lines {
         let is_unambiguous = domains.get(&short(&line.name)) == Some(&1);
         let key = if is_unambiguous { short(&line.name) } else { line.name.to_lowercase() };

@@ -95,6 +95,7 @@ fn tree(levels: &[(u32, f64)]) -> Result<Description> {
         .add(above.iter().fold(1, |count, level| count.saturating_mul(level.0 as usize)), cores.0 as usize)?;
     let (mut switches, mut parents) = (Vec::new(), vec![None]);
     for &(fan_out, _) in if above.is_empty() { &[(1, 0.0)] } else { above } {
+        Tally::default().add(switches.len() + parents.len(), 0)?;
         let mut children = Vec::new();
         for parent in parents {
             children.extend(std::iter::repeat_n(Some(switches.len() as u32), fan_out as usize));

@@ -10,6 +10,9 @@ use crate::formats::{Source, hostlist};
 use crate::machine::{Link, Network, Wire};
 use crate::{Error, Result};
 
+/// The deepest nesting of brackets.
+const MAX_DEPTH: i32 = 128;
+
 // Slurm adds keys with each release, so those at this level that say nothing about distances are passed over.
 #[derive(Deserialize)]
 struct Topology {
@@ -86,6 +89,15 @@ struct Point {
 
 /// The cluster's default topology, or else the first.
 pub(super) fn read(source: &Source) -> Result<Fabric> {
+    // The parser takes time that grows with the square of the depth.
+    let step = |byte: &u8| i32::from(b"[{".contains(byte)) - i32::from(b"]}".contains(byte));
+    let mut depth = 0;
+    for (offset, byte) in source.bytes().iter().enumerate() {
+        depth = (depth + step(byte)).max(0);
+        if depth > MAX_DEPTH {
+            return Err(source.error_at(offset, format!("brackets are nested past the limit of {MAX_DEPTH}")));
+        }
+    }
     let topologies: Vec<Topology> = serde_norway::from_str(source.text()?).map_err(|error| match error.location() {
         Some(location) => source.error_on(location.line(), error),
         None => source.error(error),
