@@ -20,6 +20,13 @@ impl MachineArgs {
     pub fn load(&self) -> Result<Machine> {
         self.reading.load(&self.machine)
     }
+
+    /// Without what other jobs hold.
+    pub fn load_free(&self) -> Result<Machine> {
+        let mut options = ReadOptions::default();
+        options.only_free = true;
+        self.reading.load_with(&self.machine, options)
+    }
 }
 
 #[derive(clap::Args)]
@@ -40,7 +47,10 @@ pub struct MachineReading {
 
 impl MachineReading {
     pub fn load(&self, path: &Path) -> Result<Machine> {
-        let mut options = ReadOptions::default();
+        self.load_with(path, ReadOptions::default())
+    }
+
+    fn load_with(&self, path: &Path, mut options: ReadOptions) -> Result<Machine> {
         options.format = self.machine_format;
         options.hosts.clone_from(&self.hosts);
         options.exclude.clone_from(&self.exclude);

@@ -76,6 +76,12 @@ impl HostShape {
         Self { slots: (0..sockets * cores_per_socket).map(slot).collect(), assumed_cpus: true, ..Self::default() }
     }
 
+    /// Drops all GPUs but the first `count`.
+    pub(crate) fn keep_gpus(&mut self, count: usize) {
+        let mut seen = 0..;
+        self.devices.retain(|device| device.kind != DeviceKind::Gpu || seen.next() < Some(count));
+    }
+
     /// Divides each slot into `threads` slots, or into one for each CPU if it has fewer. They share its speed.
     pub fn with_thread_slots(&self, threads: usize) -> Self {
         let slots = self.slots.iter().flat_map(|slot| {

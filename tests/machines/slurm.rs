@@ -100,6 +100,26 @@ fn shown_nodes_keep_their_counts_and_states() {
 }
 
 #[test]
+fn what_other_jobs_hold_can_be_left_out() {
+    let shown =
+        fixture("show-nodes.txt").replacen("CPUAlloc=0", "CPUAlloc=5", 1).replacen("AllocMem=0", "AllocMem=512", 1);
+    let shown = shown.replace("AllocTRES=", "AllocTRES=cpu=5,mem=512M,gres/gpu=1").replace("+DRAIN", "+RESERVED");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("nodes");
+    std::fs::write(&path, &shown).unwrap();
+    for (name, text) in [("nodes", shown), ("m.toml", format!("[[nodes]]\nslurm = {path:?}\nspeed = 2"))] {
+        let left = |only_free| {
+            let mut options = ReadOptions::default();
+            options.only_free = only_free;
+            let machine = load_with(name, text.as_str(), &options).unwrap().machine;
+            let [first, second] = machine.hosts() else { panic!() };
+            (first.reserved_cores.len(), first.shape.memory, first.shape.devices.len(), second.drained)
+        };
+        assert_eq!([left(false), left(true)], [(1, Some(2048 << 20), 2, false), (4, Some(1536 << 20), 1, true)]);
+    }
+}
+
+#[test]
 fn slurm_conf_has_defaults_and_hostlists() {
     let conf = "ClusterName=c\nNodeName=DEFAULT Sockets=2 ThreadsPerCore=2\nNodeName=a[1-2] CPUs=16\n\
                 NodeName=b Sockets=1 CoresPerSocket=3\nPartitionName=p Nodes=ALL";

@@ -1,6 +1,6 @@
 //! Host files: Open MPI's `host slots=N`, Hydra's `host:N`, and PBS's one line for each process.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -39,10 +39,11 @@ pub(super) fn read(source: &Source) -> Result<Description> {
     }
     for Grant { name, slots, .. } in grants {
         tally.add(1, slots as usize)?;
-        if !shapes.contains_key(&slots) {
-            shapes.insert(slots, Arc::new(Counts::new(1, slots.max(1), 1).shape()?));
-        }
-        hosts.push(Host { max_tasks: Some(slots), ..Host::new(name, shapes[&slots].clone()) });
+        let shape = match shapes.entry(slots) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Arc::new(Counts::new(1, slots.max(1), 1).shape()?)),
+        };
+        hosts.push(Host { max_tasks: Some(slots), ..Host::new(name, shape.clone()) });
     }
     Ok(Description::new(hosts, Network::one_switch(), notes))
 }

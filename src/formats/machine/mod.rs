@@ -82,6 +82,8 @@ pub struct ReadOptions {
     pub exclude: Option<String>,
     /// Makes up to this many hardware threads of each core slots; 0 means all.
     pub threads_per_core: Option<u32>,
+    /// Leaves out the cores, memory and GPUs that `scontrol show nodes` gives as held by other jobs.
+    pub only_free: bool,
 }
 
 /// A machine, with what its user should know about how it was read.
@@ -106,7 +108,7 @@ pub fn parse(source: &Source, folder: &Path, options: &ReadOptions) -> Result<Lo
         MachineFormat::Toml => file::read(source, folder, options),
         MachineFormat::Tgt => scotch::read(source),
         MachineFormat::Hwloc => hwloc::read(source),
-        MachineFormat::Slurm => slurm::read(source),
+        MachineFormat::Slurm => slurm::read(source, options),
         MachineFormat::SlurmYaml => slurm::read_yaml(source),
         MachineFormat::Hostfile => hostfile::read(source),
     };

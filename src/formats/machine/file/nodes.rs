@@ -107,13 +107,17 @@ impl Nodes {
             (_, Some(grants)) => Some(grants.into_iter().map(|grant| (grant.name.clone(), grant.slots())).collect()),
             _ => None,
         };
-        let hosts = match (source.field(&self.slurm, |path| slurm::read_nodes(&context.open(path)?))?, names) {
-            (Some(known), names) => {
+        let hosts = match (source.field(&self.slurm, |path| context.open(path))?, names) {
+            (Some(shown), names) => {
+                let known = slurm::read_nodes(&shown)?;
                 let mut hosts = match names {
                     Some(names) => slurm::pick(known, names)?,
                     None => known,
                 };
                 shapes.adjust_all(self, &mut hosts, context)?;
+                if context.options.only_free {
+                    slurm::leave_only_free(&slurm::Record::all(&shown)?, &mut hosts)?;
+                }
                 hosts.iter().try_for_each(|host| tally.add(1, host.shape.slots.len()))?;
                 hosts
             }

@@ -10,7 +10,7 @@ use super::nodes::gpu_count;
 use crate::formats::machine::Tally;
 use crate::formats::machine::counts::Counts;
 use crate::formats::{Source, hostlist};
-use crate::machine::{DeviceKind, Host, HostShape};
+use crate::machine::{Host, HostShape};
 use crate::{Error, Result};
 
 pub(crate) struct Allocation {
@@ -148,8 +148,7 @@ impl Share {
         shape.memory = self.grant.as_ref().and_then(|grant| grant.memory).or(node.memory).or(shape.memory);
         // GPUs that Slurm does not know of are open to every job.
         if let Some(grant) = self.grant.as_ref().filter(|_| self.node.is_some() && !node.devices.is_empty()) {
-            let mut gpus = 0..;
-            shape.devices.retain(|device| device.kind != DeviceKind::Gpu || gpus.next() < Some(grant.gpus));
+            shape.keep_gpus(grant.gpus as usize);
         }
         let withheld =
             shape.slots.iter().map(|slot| slot.core).filter(|core| held.binary_search(core).is_err()).collect();

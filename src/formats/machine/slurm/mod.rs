@@ -1,6 +1,7 @@
 //! Slurm's descriptions of a cluster: `topology.conf`, `topology.yaml`, `slurm.conf` and the output of `scontrol show`.
 
 mod allocation;
+mod busy;
 mod fabric;
 mod nodes;
 mod records;
@@ -10,18 +11,23 @@ mod yaml;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Description;
+use super::{Description, ReadOptions};
 use crate::formats::{Source, hostlist};
 use crate::machine::{Host, HostShape};
 use crate::{Error, Result};
 pub(crate) use allocation::Allocation;
+pub(crate) use busy::leave_only_free;
 pub(crate) use fabric::Fabric;
 pub(crate) use records::Record;
 
 /// Nodes, a topology, or both in one text.
-pub(super) fn read(source: &Source) -> Result<Description> {
+pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Description> {
     let records = Record::all(source)?;
-    Ok(describe(nodes::read(&records)?, Fabric::from_records(&records)?, source))
+    let mut hosts = nodes::read(&records)?;
+    if options.only_free {
+        leave_only_free(&records, &mut hosts)?;
+    }
+    Ok(describe(hosts, Fabric::from_records(&records)?, source))
 }
 
 pub(super) fn read_yaml(source: &Source) -> Result<Description> {

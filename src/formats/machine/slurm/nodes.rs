@@ -1,6 +1,6 @@
 //! Hosts from `scontrol show nodes`, or from the `NodeName=` lines of `slurm.conf`.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use super::Record;
@@ -24,13 +24,10 @@ pub(super) fn read(records: &[Record]) -> Result<Vec<Host>> {
         }
         let (node, names) = (Node { record, defaults: &defaults }, record.names("NodeName")?);
         let (counts, memory, gres) = (node.counts()?, node.number::<u64>(&["RealMemory"])?, node.get(&["Gres"]));
-        if !shapes.contains_key(&(counts, memory, gres)) {
-            shapes.insert(
-                (counts, memory, gres),
-                Arc::new(shape(counts, memory, gres).map_err(|error| record.error(error))?),
-            );
-        }
-        let shape = &shapes[&(counts, memory, gres)];
+        let shape = match shapes.entry((counts, memory, gres)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(shape(counts, memory, gres).map_err(|error| record.error(error))?.into()),
+        };
         tally.add(names.len(), shape.slots.len())?;
         let features = node.get(&["ActiveFeatures", "AvailableFeatures", "Features", "Feature"]);
         let states = || node.get(&["State"]).into_iter().flat_map(|state| state.split(['+', '*']));
