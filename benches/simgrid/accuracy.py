@@ -22,7 +22,11 @@ MOST_MEDIAN_ERROR, LEAST_CORRELATION = 0.15, 0.9
 KINDS = ["halo", "transpose", "allreduce", "replay"]
 PLACERS = ["time", "cost", "block", "cyclic", "random"]
 # SMPI's all-to-all needs powers of two.
-GRIDS = {"halo": [(8, 8), (4, 4, 4), (12, 6), (6, 4, 4)], "transpose": [(8, 8), (4, 16), (32,)], "allreduce": [(32,), (64,)]}
+GRIDS: dict[str, list[tuple[int, ...]]] = {
+    "halo": [(8, 8), (4, 4, 4), (12, 6), (6, 4, 4)],
+    "transpose": [(8, 8), (4, 16), (32,)],
+    "allreduce": [(32,), (64,)],
+}
 
 
 def draw_job(kind: str, draw: random.Random) -> Job:
@@ -57,7 +61,12 @@ def rank_correlation(times: list[Times]) -> float:
 def summarise(label: str, cases: list[list[Times]]) -> tuple[float, float]:
     times = list(itertools.chain(*cases))
     errors = sorted(abs(it.error) for it in times)
-    pairs = [pair for case in cases for pair in itertools.permutations(case, 2) if pair[0].simulated * 1.05 < pair[1].simulated]
+    pairs = [
+        pair
+        for case in cases
+        for pair in itertools.permutations(case, 2)
+        if pair[0].simulated * 1.05 < pair[1].simulated
+    ]
     median, correlation = statistics.median(errors), rank_correlation(times)
     print(
         f"| {label} | {len(times)} | {median:.1%} | {errors[len(errors) * 9 // 10]:.1%} | {errors[-1]:.1%} "

@@ -48,7 +48,9 @@ class Cluster:
             text += f"torus = {list(self.torus)}\n"
         elif self.spines > 1:
             ends = itertools.product(range(len(self.groups)), range(self.spines))
-            text += "links = [" + ", ".join(f'{{ ends = ["leaf{leaf}", "spine{spine}"] }}' for leaf, spine in ends) + "]\n"
+            text += (
+                "links = [" + ", ".join(f'{{ ends = ["leaf{leaf}", "spine{spine}"] }}' for leaf, spine in ends) + "]\n"
+            )
         for leaf, group in enumerate(self.groups):
             place = f'switch = "spine/leaf{leaf}"' if self.spines == 1 else f'router = "leaf{leaf}"'
             text += (

@@ -65,7 +65,9 @@ class Job:
         return ["\n".join([*own, f"{rank} finalize\n"]) for rank, own in enumerate(actions)]
 
 
-def program(name: str, dims: tuple[int, ...], size: int, seconds_per_load: float, loads: list[int] | None = None) -> Job:
+def program(
+    name: str, dims: tuple[int, ...], size: int, seconds_per_load: float, loads: list[int] | None = None
+) -> Job:
     """halo, transpose or allreduce, on a grid of ranks, with messages of `size` bytes."""
     ranks = math.prod(dims)
     flows = [(rank, other, size, 1) for rank in range(ranks) for other in _partners(name, dims, rank)]

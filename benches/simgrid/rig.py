@@ -85,7 +85,9 @@ class Rig:
         """With or without the loads and speeds, of which Scotch makes cores that hold several ranks."""
         (self.folder / "job.grf").write_text(self.job.scotch_graph(weighted))
         (self.folder / "machine.tgt").write_text(self.cluster.scotch_target(weighted))
-        self.run("env", "SCOTCH_PTHREAD_NUMBER=1", "scotch_gmap", "-Cd", *setting.split(), "job.grf", "machine.tgt", "out")
+        self.run(
+            "env", "SCOTCH_PTHREAD_NUMBER=1", "scotch_gmap", "-Cd", *setting.split(), "job.grf", "machine.tgt", "out"
+        )
         numbers = list(map(int, (self.folder / "out").read_text().split()))
         return [slot for _, slot in sorted(zip(numbers[1::2], numbers[2::2]))]
 
