@@ -2,11 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
+use tracing::warn;
 
-use crate::{Error, Result};
+use crate::graph::Flow;
+use crate::{Error, Result, TaskGraph};
 
 const MAX_STEPS: f64 = 1e15;
 const MAX_SECONDS: f64 = 1e15;
+/// Few codes send so many messages between one pair in one step.
+const SUSPICIOUS_MESSAGES: f64 = 100.0;
 
 /// What turns loads and traffic into seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,6 +43,17 @@ impl Timing {
             return Err(Error::invalid(format!("time_per_load must be from 0 to {MAX_SECONDS:e} s")));
         }
         Ok(())
+    }
+
+    /// Notes traffic that looks like a whole run's, but would be repeated in every step.
+    pub(crate) fn note_doubts(&self, graph: &TaskGraph) {
+        let is_many = |flow: &Flow| flow.messages >= SUSPICIOUS_MESSAGES;
+        if self.steps > 1 && self.traffic_steps == 1 && graph.flows().is_some_and(|flows| flows.iter().any(is_many)) {
+            warn!(
+                "all of the traffic is sent in each of the {} steps; if it is a whole run's, set traffic_steps",
+                self.steps
+            );
+        }
     }
 
     /// A number of steps, which may be written as `1e6`. Errors name `key`.

@@ -18,6 +18,7 @@ pub(super) fn predict(job: &Job, problem: &Problem, placement: &Placement) -> Op
         return None;
     }
     let _phase = info_span!("predict").entered();
+    job.timing.note_doubts(&job.graph);
     let (demand, fabric) = (Demand::new(&job.graph, &job.timing), Fabric::new(problem.machine));
     let step = |order: usize| {
         Some(step_seconds(&demand, &fabric, &problem.launcher_orders()[order].slots))

@@ -65,6 +65,7 @@ impl JobTable {
         let Self { steps, traffic_steps, time_per_load, protocol, exchange, .. } = self;
         let keys = TimingKeys { steps, traffic_steps, time_per_load, protocol: *protocol, exchange: *exchange };
         job.timing = keys.read(source, job.timing)?;
+        job.timing.note_doubts(&job.graph);
         let mut entry = StudyJob::new(self.name.clone().unwrap_or(name), job);
         if time_per_load.is_none() && entry.job.timing.seconds_per_load == 0.0 {
             tracing::warn!("job {:?} has no time_per_load, so only its communication is timed", entry.name);

@@ -1,7 +1,7 @@
 //! What the loss of any one host or switch does to a cluster.
 
 use itertools::Itertools;
-use tracing::{info, info_span};
+use tracing::{info, info_span, warn};
 
 use super::cluster::{Cluster, Member};
 use super::timer::Timer;
@@ -10,11 +10,18 @@ use crate::Result;
 
 /// Bounds the memory of the damaged clusters.
 const LOSSES_AT_ONCE: usize = 64;
+/// The work grows with the square of the hosts, and the cube of a torus's routers.
+const MAX_HOSTS: usize = 4096;
+const MAX_ROUTERS: usize = 512;
 
 /// Each switch, and then each host.
 pub(super) fn of(study: &Study, cluster: &Cluster, intact: &Outcome, timer: &mut Timer) -> Result<Vec<Loss>> {
     let option = &study.networks[cluster.network];
     let network = option.build(cluster.attachments());
+    if cluster.members.len() > MAX_HOSTS || option.torus.is_some() && network.attachment_count() > MAX_ROUTERS {
+        warn!("losses are left out, because the cluster has more than {MAX_HOSTS} hosts or {MAX_ROUTERS} routers");
+        return Ok(Vec::new());
+    }
     let keeping = |keep: &dyn Fn(&Member) -> bool| Cluster {
         members: cluster.members.iter().copied().filter(keep).collect(),
         ..*cluster
