@@ -10,6 +10,10 @@ use crate::random::Random;
 
 /// Vertices are visited at random within blocks of this many, which keeps the visits in cache.
 const BLOCK: usize = 256;
+/// A tie is rated over its cluster's bulk plus this, so that small clusters are preferred, but only mildly.
+const BULK_OFFSET: f32 = 3.0;
+/// A vertex whose favourite cluster is full stays alone, unless another rates this well in comparison.
+const WEAKEST_TIE: f32 = 0.25;
 
 /// A coarse graph, and the coarse vertex of each fine one.
 pub(crate) struct Coarse {
@@ -67,8 +71,6 @@ fn cluster(
     let mut left_over = Vec::new();
     let mut ties = Tally::new(count + 1);
     let shuffled = random.permutation(BLOCK.min(count));
-    let flatten = 3.0f64 as f32;
-    let weak = 0.25f64 as f32;
     for block in random.permutation(count.div_ceil(BLOCK)) {
         for vertex in shuffled.iter().map(|&offset| block as usize * BLOCK + offset as usize) {
             if vertex >= count || !is_lone[vertex] {
@@ -80,12 +82,12 @@ fn cluster(
             let (mut best, mut favourite) = (0u64, u64::from(count as u32));
             ties.drain(|label, tie| {
                 let bulk = bulks[label as usize];
-                let rated = u64::from((tie / (bulk + flatten)).to_bits()) << 32 | u64::from(label);
+                let rated = u64::from((tie / (bulk + BULK_OFFSET)).to_bits()) << 32 | u64::from(label);
                 favourite = favourite.max(rated);
                 best = best.max(if own + bulk <= limit { rated } else { 0 });
             });
             let rating = |rated: u64| f32::from_bits((rated >> 32) as u32);
-            if rating(best) > weak * rating(favourite) {
+            if rating(best) > WEAKEST_TIE * rating(favourite) {
                 let label = best as u32;
                 (labels[vertex], is_lone[vertex], is_lone[label as usize]) = (label, false, false);
                 bulks[label as usize] += own;

@@ -5,6 +5,8 @@ use super::{Halves, Score, Window};
 use crate::graph::work::WorkGraph;
 
 const MAX_PASSES: usize = 8;
+/// The fewest fruitless moves after which a pass ends.
+const LEAST_PATIENCE: usize = 6;
 
 struct Search<'a> {
     graph: &'a WorkGraph,
@@ -44,7 +46,7 @@ impl Search<'_> {
             let key = |(&sign, leaning): (&f32, &f32)| if sign == side { -sign * leaning } else { Queue::ABSENT };
             queue.refill(self.signs.iter().zip(&self.leanings).map(key));
         }
-        let patience = (6.0f64 + 1.0f64 * (self.graph.len() as f64).sqrt()) as usize;
+        let patience = LEAST_PATIENCE + self.graph.len().isqrt();
         let (mut best, mut kept) = (window.score(self.first_size, self.cost), 0);
         moved.clear();
         while moved.len() < kept + patience {

@@ -11,6 +11,9 @@ use crate::Start;
 use crate::graph::work::{WorkGraph, gather};
 use crate::random::Random;
 
+/// The largest cluster, in average vertices.
+const MAX_GROWTH: f64 = 4.0;
+
 /// How much the first side may weigh.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Window {
@@ -72,9 +75,10 @@ impl Bisector {
 
     fn halves(&self, graph: &WorkGraph, pulls: &[f32], exact: Window, play: f64, random: &mut Random) -> Halves {
         let window = exact.widened(play);
-        let growth = (graph.len() as f64 / self.coarsest as f64 * 1.6).clamp(2.0, 4.0f64);
+        let growth = (graph.len() as f64 / self.coarsest as f64 * 1.6).clamp(2.0, MAX_GROWTH);
         if let Some(coarse) = (graph.len() > self.coarsest).then(|| Coarse::of(graph, growth, random)).flatten() {
-            let play = 0.5f64 * graph.total_size() / coarse.graph.len() as f64;
+            // Coarse vertices cannot be split, so the balance may miss by half of one.
+            let play = 0.5 * graph.total_size() / coarse.graph.len() as f64;
             let halves = self.halves(&coarse.graph, &coarse.sum(pulls), exact, play, random);
             return fm::refine(graph, pulls, window, gather(&halves.signs, &coarse.vertex_of));
         }

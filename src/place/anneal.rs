@@ -12,6 +12,15 @@ use crate::Stop;
 use crate::graph::work::WorkGraph;
 use crate::random::Random;
 
+/// Cooling ends at this share of the first temperature.
+const LAST_WARMTH: f32 = 0.25;
+/// A temperature at which only moves that cost nothing are still made.
+const FROZEN: f32 = 1e-4;
+/// A short border has nothing more to find after this many sweeps.
+const SWEEPS_PER_BORDER_VERTEX: usize = 2;
+const MAX_SWEEPS: usize = 20_000;
+/// The share of the work that goes to minimum cuts, where borders are thin.
+const BANDS_SHARE: f64 = 0.4;
 /// Border vertices are screened this many at a time, without branches.
 const BATCH: usize = 64;
 
@@ -37,53 +46,50 @@ impl Annealing<'_> {
         let mut mover = Mover::new(graph, target, &start);
         let pull = typical_pull(graph, &mover.border);
         let crowd = (mover.border.len() as f64 / target.len() as f64).max(1.0);
-        mover
-            .markets
-            .iter_mut()
-            .zip(all_needs(graph))
-            .for_each(|(market, needs)| market.calibrate(needs, f64::from(pull), crowd));
+        for (market, needs) in mover.markets.iter_mut().zip(all_needs(graph)) {
+            market.calibrate(needs, f64::from(pull), crowd);
+        }
         start.markets = mover.markets.clone();
-        let mut sweeper = Sweeper { prices: vec![0.0; target.len()], random };
+        let has_room_for_bands = target.uniform && graph.needs.is_empty() && 4 * mover.border.len() < graph.len();
+        let for_bands = if has_room_for_bands { BANDS_SHARE * self.budget } else { 0.0 };
 
-        let flows = target.uniform && graph.needs.is_empty() && mover.border.len() as f64 * 4.0f64 < graph.len() as f64;
-        let share = if flows { 0.4f64 } else { 0.0 };
-        let budget = self.budget * (1.0 - share);
-        let most_sweeps = 20000.0f64.min(mover.border.len() as f64 * 2.0f64);
-        let (mut sweeps, mut step) = (0.0, 0.0);
-        while !self.stop.is_due() {
-            let done = (mover.work as f64 / budget).max(sweeps / most_sweeps) + step;
-            if done >= 1.0 || done.is_nan() {
+        let mut sweeper = Sweeper { prices: vec![0.0; target.len()], random };
+        self.cool(&mut sweeper, &mut mover, pull * self.heat, self.budget - for_bands);
+        self.settle(&mut sweeper, &mut mover, pull * FROZEN);
+        if self.exact {
+            rebalance(&mut mover);
+        }
+        if !self.stop.is_due() {
+            redraw_borders(&mut mover, for_bands);
+        }
+        start.better_of(mover.finish(), self.exact)
+    }
+
+    fn cool(&self, sweeper: &mut Sweeper, mover: &mut Mover, hottest: f32, budget: f64) {
+        let most_sweeps = (SWEEPS_PER_BORDER_VERTEX * mover.border.len()).min(MAX_SWEEPS);
+        let mut last_sweep = 0;
+        for sweep in 0..most_sweeps {
+            let done = ((mover.work + last_sweep) as f64 / budget).max(sweep as f64 / most_sweeps as f64);
+            if done >= 1.0 || self.stop.is_due() {
                 break;
             }
-            let heat = self.heat * (0.25f64 + (1.0 - 0.25f64) * (1.0 - done)) as f32;
             let before = mover.work;
-            sweeper.sweep(&mut mover, pull * heat);
-            step = (mover.work - before) as f64 / budget;
-            sweeps += 1.0;
+            sweeper.sweep(mover, hottest * (1.0 - (1.0 - LAST_WARMTH) * done as f32));
+            last_sweep = mover.work - before;
         }
-        for _ in 0..if self.exact { 6.0f64 } else { 2.0f64 } as usize {
-            sweeper.sweep(&mut mover, pull * 1e-4);
+    }
+
+    /// Sweeps without heat, at rising prices if the limits must hold.
+    fn settle(&self, sweeper: &mut Sweeper, mover: &mut Mover, temperature: f32) {
+        for _ in 0..if self.exact { 3 } else { 2 } {
+            sweeper.sweep(mover, temperature);
             if mover.markets.iter().all(|market| market.overload() == 0.0) {
                 break;
             }
             if self.exact {
-                mover.markets.iter_mut().for_each(|market| market.stiffen(1.5f64));
+                mover.markets.iter_mut().for_each(|market| market.stiffen(1.5));
             }
         }
-        if self.exact {
-            rebalance(&mut mover);
-        }
-        let before = mover.cost;
-        let mut spent = 0.0;
-        for _ in 0..1.0f64 as usize {
-            if flows {
-                spent += redraw_borders(&mut mover, self.budget * share / 1.0f64);
-            }
-        }
-        if 0.0f64 > 0.0 && target.parts[0].room() > 0.0f64 && flows {
-            eprintln!("   flow {before} -> {} spent {:.2}", mover.cost, spent / (self.budget * share));
-        } // DEBUG
-        start.better_of(mover.finish(), self.exact)
     }
 }
 

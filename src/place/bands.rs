@@ -7,12 +7,25 @@ use itertools::Itertools;
 use super::min_cut::FlowNetwork;
 use super::mover::Mover;
 
+/// About how many passes over a narrow band its flow takes. Wider bands take more.
+const PASSES_PER_FLOW: f64 = 10.0;
+/// In border vertices. Annealing has found all that lies in a narrower band.
+const LEAST_WIDTH: f64 = 3.0;
+/// The share of a part that a band may take.
+const MOST_OF_A_PART: f64 = 0.25;
+/// A flow is given up at this many times its share of the work.
+const OVERRUN: f64 = 3.0;
 const OUTSIDE: u32 = u32::MAX;
 const MAX_ATTEMPTS: usize = 8;
 
-/// Lowers the cut between neighbouring parts in about `budget` steps, and overfills none. Returns the steps taken.
-pub(super) fn redraw_borders(mover: &mut Mover, budget: f64) -> f64 {
+/// Lowers the cut between neighbouring parts in about `budget` steps, and overfills none.
+pub(super) fn redraw_borders(mover: &mut Mover, budget: f64) {
     let graph = mover.graph;
+    let width_for =
+        |seeds: usize| (budget / seeds as f64 / (PASSES_PER_FLOW * graph.pass() / graph.len() as f64)).powf(0.8);
+    if width_for(mover.border.len().max(1)) < LEAST_WIDTH {
+        return;
+    }
     let mut seeds = Vec::new();
     for &vertex in &mover.border {
         let own = mover.states[vertex as usize].part;
@@ -26,18 +39,13 @@ pub(super) fn redraw_borders(mover: &mut Mover, budget: f64) -> f64 {
     seeds.sort_unstable();
     seeds.dedup();
     let per_seed = budget / seeds.len() as f64;
-    let width = (per_seed / (10.0f64 * graph.pass() / graph.len() as f64)).powf(0.8f64);
-    if width < 3.0f64 {
-        return 0.0;
-    }
+    let width = width_for(seeds.len());
     let mut index_of = vec![OUTSIDE; graph.len()];
-    let redraw = |seeds: &[([u32; 2], u32)]| {
+    for seeds in seeds.chunk_by(|a, b| a.0 == b.0) {
         let band = Band::grow(mover, seeds[0].0, seeds.iter().map(|seed| seed.1), width, &mut index_of);
-        let work = band.redraw(mover, &index_of, 3.0 * per_seed * seeds.len() as f64);
+        band.redraw(mover, &index_of, OVERRUN * per_seed * seeds.len() as f64);
         band.vertices.iter().for_each(|&vertex| index_of[vertex as usize] = OUTSIDE);
-        work as f64
-    };
-    seeds.chunk_by(|a, b| a.0 == b.0).map(redraw).sum()
+    }
 }
 
 struct Band {
@@ -56,7 +64,7 @@ impl Band {
         index_of: &mut [u32],
     ) -> Self {
         let most = (seeds.len() as f64 * width) as usize;
-        let mut allowances = parts.map(|part| 0.25f64 * mover.target.limits[0][part as usize]);
+        let mut allowances = parts.map(|part| MOST_OF_A_PART * mover.target.limits[0][part as usize]);
         let mut vertices = Vec::new();
         let mut take = |vertex: u32, vertices: &mut Vec<u32>| {
             if index_of[vertex as usize] == OUTSIDE
@@ -96,7 +104,7 @@ impl Band {
     }
 
     /// While the minimum cut overfills a part, the farthest vertices that it would take are held back.
-    fn redraw(&self, mover: &mut Mover, index_of: &[u32], budget: f64) -> usize {
+    fn redraw(&self, mover: &mut Mover, index_of: &[u32], budget: f64) {
         let mut network = self.network(mover, index_of);
         let held = 2.0 * network.supplies.iter().map(|supply| supply.abs()).sum::<f32>();
         for _ in 0..MAX_ATTEMPTS {
@@ -118,7 +126,6 @@ impl Band {
             let market = &mover.markets[0];
             let overflow = |giver: usize| {
                 sizes[giver] - sizes[1 - giver] + (market.excess[self.parts[1 - giver] as usize]).min(0.0)
-                    - 0.0f64 * market.grain * (self.vertices.len() as f64).sqrt()
             };
             let Some(giver) = (0..2).find(|&giver| overflow(giver) > 0.0) else {
                 for side in 0..2 {
@@ -128,12 +135,12 @@ impl Band {
                 }
                 break;
             };
-            let fraction = (0.5f64 * overflow(giver) / sizes[giver]).clamp(0.05f64, 1.0);
+            // Holding one back draws others with it, so half of the overflow is enough at a time.
+            let fraction = (0.5 * overflow(giver) / sizes[giver]).clamp(0.05, 1.0);
             for &index in leaving[giver].iter().rev().take((fraction * leaving[giver].len() as f64).ceil() as usize) {
                 network.supplies[index] += if giver == 0 { held } else { -held };
             }
         }
-        network.work
     }
 
     /// By how much the cut falls if the vertices leave.

@@ -10,10 +10,16 @@ use super::partition::Partition;
 use super::prices::all_needs;
 use super::target::Target;
 use super::{Packing, Problem};
-use crate::graph::work::WorkGraph;
+use crate::graph::work::{CHUNK, WorkGraph};
 use crate::parallel;
 use crate::random::Random;
 
+/// A level's effort grows with this power of what an edge costs there.
+const IMPORTANCE_EXPONENT: f64 = 0.65;
+/// How much the lower levels' costs count in their claim to the slack.
+const LOWER_CLAIM: f64 = 0.6;
+/// Refining across the machine must not melt what the levels have found.
+const JOINT_HEAT: f32 = 0.25;
 /// Where tasks share slots, children are left idle only if the others keep this much more room than they need.
 const SHARED_HEADROOM: f64 = 1.03;
 
@@ -114,7 +120,7 @@ impl<'a> Descent<'a> {
 
     /// How much of the top level's effort a level deserves.
     fn importance(&self, step: f64) -> f64 {
-        (step / self.top_step.max(f64::MIN_POSITIVE)).powf(0.8f64)
+        (step / self.top_step.max(f64::MIN_POSITIVE)).powf(IMPORTANCE_EXPONENT)
     }
 
     fn divide(&self, graph: &WorkGraph, share: Share<'a>, random: &Random) -> (Vec<Share<'a>>, Vec<u32>) {
@@ -134,7 +140,7 @@ impl<'a> Descent<'a> {
         // Each level takes of the slack in proportion to what its cut costs, and hands the rest down.
         let used = (needs[0] / children.iter().map(|child| child.room()).sum::<f64>()).min(1.0);
         let limit = |child: &Domain| {
-            let below = child.depth_of_cost() * 1.0f64;
+            let below = child.depth_of_cost() * LOWER_CLAIM;
             if exclusive || below == 0.0 {
                 return child.room();
             }
@@ -153,7 +159,8 @@ impl<'a> Descent<'a> {
     /// Refines on the true cost across the whole frontier, which may mend what higher levels could not foresee.
     fn refine_jointly(&mut self, step: f64, random: &mut Random) {
         let budget = self.effort.joint_passes * self.importance(step).sqrt() * self.graph.pass();
-        if budget < 2.0 * self.graph.pass() {
+        // On a large graph it gains little, and would keep all threads but one waiting.
+        if budget < 2.0 * self.graph.pass() || self.graph.len() > CHUNK {
             return;
         }
         let _phase = info_span!("refine").entered();
@@ -165,7 +172,7 @@ impl<'a> Descent<'a> {
         target.limits[0] = self.frontier.iter().map(|share| share.limit).collect();
         let target = target.at_true_distances(step, budget);
         let partition = Partition::new(self.graph, &target, std::mem::take(&mut self.part));
-        let annealing = Annealing { budget, heat: 0.3f64 as f32, exact: true, stop: &self.problem.options.stop };
+        let annealing = Annealing { budget, heat: JOINT_HEAT, exact: true, stop: &self.problem.options.stop };
         self.part = annealing.refine(self.graph, &target, partition, random).part;
     }
 }

@@ -1,20 +1,25 @@
-//! What each preset spends. Work is counted in steps of about one edge visit, never in time.
+//! What each preset spends. Work is counted in steps of about one edge visit, or in passes over a graph, never in time.
 
 use crate::bisect::Bisector;
 use crate::{Preset, Start};
 
 pub(super) struct Effort {
     pub bisector: Bisector,
-    /// Passes over the graph that the costliest level of the machine may spend beyond what it must.
+    /// Passes that the costliest level of the machine may spend beyond what it must.
     pub passes: f64,
-    /// The same for refining across the whole machine, after each level.
+    /// Passes for refining across the whole machine, after each level.
     pub joint_passes: f64,
-    /// The same for exchanging single tasks at the end.
+    /// Passes for exchanging single tasks at the end.
     pub exchange_passes: f64,
+    /// The runs that share those passes.
+    pub exchange_runs: usize,
+    /// The most steps of exchanging for a small job on a distance matrix.
+    pub matrix_steps: f64,
     /// A search branches if each branch can have this many times the work that it needs.
     pub branching: f64,
-    /// Vertices in a cluster.
+    /// The largest cluster, in average vertices.
     pub growth: f64,
+    /// Halving starts on a graph of about this many vertices for each part.
     pub coarsest_per_part: usize,
     /// The first temperature of annealing, relative to a typical vertex's edges.
     pub heat: f32,
@@ -24,31 +29,46 @@ pub(super) struct Effort {
 
 impl Effort {
     pub fn of(preset: Preset, start: Start) -> Self {
-        let bisector = |coarsest: f64, directions: f64, finalists: f64| Bisector {
-            start,
-            coarsest: coarsest as usize,
-            directions: directions as usize,
-            finalists: finalists as usize,
-        };
-        macro_rules! effort {
-            ($bc:expr, $dir:expr, $fin:expr, $p:expr, $j:expr, $x:expr, $b:expr, $g:expr, $c:expr, $h:expr, $n:expr) => {
-                Self {
-                    bisector: bisector($bc, $dir, $fin),
-                    passes: $p,
-                    joint_passes: $j,
-                    exchange_passes: $x,
-                    branching: $b,
-                    growth: $g,
-                    coarsest_per_part: $c as usize,
-                    heat: $h as f32,
-                    negligible: $n,
-                }
-            };
-        }
         match preset {
-            Preset::Fast => effort!(24.0, 4.0, 2.0, 6.0, 0.0, 0.0, 2.0, 10.0, 16.0, 0.18, 0.08),
-            Preset::Default => effort!(32.0, 6.0, 3.0, 120.0, 20.0, 100.0, 6.0, 12.0, 20.0, 0.45, 0.03),
-            Preset::Strong => effort!(32.0, 8.0, 4.0, 2500.0, 500.0, 2000.0, 30.0, 10.0, 20.0, 0.45, 0.01),
+            Preset::Fast => Self {
+                bisector: Bisector { start, coarsest: 20, directions: 3, finalists: 1 },
+                passes: 4.0,
+                joint_passes: 0.0,
+                exchange_passes: 0.0,
+                exchange_runs: 1,
+                matrix_steps: 0.0,
+                branching: 2.0,
+                growth: 24.0,
+                coarsest_per_part: 12,
+                heat: 0.18,
+                negligible: 0.08,
+            },
+            Preset::Default => Self {
+                bisector: Bisector { start, coarsest: 32, directions: 6, finalists: 3 },
+                passes: 140.0,
+                joint_passes: 40.0,
+                exchange_passes: 150.0,
+                exchange_runs: 1,
+                matrix_steps: 2e7,
+                branching: 4.5,
+                growth: 12.0,
+                coarsest_per_part: 20,
+                heat: 0.45,
+                negligible: 0.03,
+            },
+            Preset::Strong => Self {
+                bisector: Bisector { start, coarsest: 32, directions: 8, finalists: 4 },
+                passes: 2200.0,
+                joint_passes: 800.0,
+                exchange_passes: 3000.0,
+                exchange_runs: 2,
+                matrix_steps: 1.5e9,
+                branching: 25.0,
+                growth: 10.0,
+                coarsest_per_part: 20,
+                heat: 0.45,
+                negligible: 0.01,
+            },
         }
     }
 }

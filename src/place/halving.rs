@@ -58,7 +58,7 @@ impl Halving<'_> {
                 graph.edges(vertex as usize).iter().map(|edge| (region_of[edge.to as usize], edge.weight))
             };
             members.iter().for_each(|&vertex| met.add_all(around(vertex)));
-            let apart = halves[0].distance_to(&halves[1], self.target).max(1e-6) * 1.0f64 as f32;
+            let apart = halves[0].distance_to(&halves[1], self.target).max(1e-6);
             met.drain(|other, _| {
                 let [first, second] =
                     halves.each_ref().map(|half| half.distance_to(regions[other as usize], self.target));

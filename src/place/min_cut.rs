@@ -19,7 +19,7 @@ pub(super) struct FlowNetwork {
     /// At most the number of arcs from each vertex to one that can absorb.
     heights: Vec<u32>,
     /// Steps taken so far.
-    pub work: usize,
+    work: usize,
 }
 
 impl FlowNetwork {

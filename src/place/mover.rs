@@ -30,7 +30,7 @@ pub(super) struct Mover<'a> {
     pub border: Vec<u32>,
     /// Steps taken so far.
     pub work: usize,
-    pub cost: f64,
+    cost: f64,
     ties: Tally,
 }
 

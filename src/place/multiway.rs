@@ -14,6 +14,18 @@ use crate::graph::work::WorkGraph;
 use crate::random::Random;
 use crate::{Stop, parallel};
 
+/// Halving starts on at least this many vertices.
+const LEAST_COARSEST: usize = 100;
+/// The share of the edges that coarsening removes from a mesh.
+const USUAL_SHRINKAGE: f64 = 0.5;
+/// Estimates of what a run needs, in passes over its graph or in steps.
+const COARSENING_PASSES: f64 = 5.0;
+const HALVING_PASSES: f64 = 10.0;
+const STEPS_PER_BISECTION: f64 = 1500.0;
+/// Branches at the finest and at the coarsest level. The levels between have two at most.
+const MAX_FINEST_BRANCHES: usize = 8;
+const MAX_HALVINGS: usize = 4;
+
 pub(super) struct Multiway<'a> {
     target: &'a Target<'a>,
     effort: &'a Effort,
@@ -34,75 +46,71 @@ impl<'a> Multiway<'a> {
         random: &Random,
     ) -> Vec<u32> {
         let regions = Region::of(target, effort.bisector.start);
-        let per_part =
-            if target.uniform { effort.coarsest_per_part } else { (effort.coarsest_per_part as f64 * 2.0f64) as usize };
-        let search = Self { target, effort, stop, regions, coarsest: (per_part * target.len()).max(100.0f64 as usize) };
+        let per_part = effort.coarsest_per_part * if target.uniform { 1 } else { 2 };
+        let search = Self { target, effort, stop, regions, coarsest: (per_part * target.len()).max(LEAST_COARSEST) };
         search.best(graph, true, budget, random).part
     }
 
     fn best(&self, graph: &WorkGraph, is_finest: bool, budget: f64, random: &Random) -> Partition {
-        let is_coarsest = graph.len() <= self.coarsest * 3 / 2;
+        let first = self.coarsen(graph, &mut random.branch(usize::MAX));
         let halvings = f64::from(self.target.len().next_power_of_two().ilog2());
-        let halving = (10.0f64 * graph.pass() + 1500.0 * self.target.len() as f64 / halvings) * halvings;
-        let halving = halving * (self.coarsest as f64 / graph.len() as f64).min(1.0);
-        let needed = halving + if is_coarsest { 0.0 } else { 5.0f64 * graph.pass() };
-        let most = if is_coarsest {
-            4.0f64
-        } else if is_finest {
-            8.0f64
-        } else {
-            2.0f64
+        let halving = HALVING_PASSES * graph.pass() * halvings + STEPS_PER_BISECTION * self.target.len() as f64;
+        let (needed, most) = match &first {
+            None => (halving, MAX_HALVINGS),
+            Some(coarse) => {
+                // Where coarsening removes few edges, coarse results say little, and annealing repays more than branching.
+                let shrinkage = (1.0 - kept_edges(graph, coarse)).clamp(0.1, USUAL_SHRINKAGE);
+                let coarsening = COARSENING_PASSES * graph.pass() * (USUAL_SHRINKAGE / shrinkage).powi(2);
+                (
+                    coarsening + halving * (self.coarsest as f64 / graph.len() as f64),
+                    if is_finest { MAX_FINEST_BRANCHES } else { 2 },
+                )
+            }
         };
-        let runs = (budget / (self.effort.branching * needed)).clamp(1.0, most) as usize;
-        let spare = budget / runs as f64 - if runs > 1 { needed } else { 0.0 };
-        let results = parallel::map_if(needed + budget, 0..runs, |run| {
-            (run == 0 || !self.stop.is_due())
-                .then(|| self.run(graph, is_finest, is_coarsest, spare, &mut random.branch(run)))
+        // Threads share a power of two evenly.
+        let runs = 1 << ((budget / (self.effort.branching * needed)) as usize).clamp(1, most).ilog2();
+        let spare = budget / f64::from(runs) - if runs > 1 { needed } else { 0.0 };
+        let seeds = (0..runs as usize).zip(std::iter::once(Some(first)).chain(std::iter::repeat_with(|| None)));
+        let results = parallel::map_if(needed + budget, seeds, |(run, coarse)| {
+            let random = &mut random.branch(run);
+            let coarse = coarse.or_else(|| (!self.stop.is_due()).then(|| self.coarsen(graph, random)))?;
+            Some(self.run(graph, coarse, is_finest, spare, random))
         });
-        results
-            .into_iter()
-            .flatten()
-            .reduce(|best, next| best.better_of(next, is_finest))
-            .expect("the first run is never skipped")
+        let best = results.into_iter().flatten().reduce(|best, next| best.better_of(next, is_finest));
+        best.expect("the first run is never skipped")
+    }
+
+    /// `None` if the graph is small enough to halve, or will not shrink.
+    fn coarsen(&self, graph: &WorkGraph, random: &mut Random) -> Option<Coarse> {
+        let growth = (1.5 * graph.len() as f64 / self.coarsest as f64).min(self.effort.growth);
+        (growth > 2.25).then(|| Coarse::of(graph, growth, random)).flatten()
     }
 
     fn run(
         &self,
         graph: &WorkGraph,
+        coarse: Option<Coarse>,
         is_finest: bool,
-        is_coarsest: bool,
         budget: f64,
         random: &mut Random,
     ) -> Partition {
-        let growth = (1.5 * graph.len() as f64 / self.coarsest as f64).clamp(2.0, self.effort.growth);
-        let (partition, budget) = match (!is_coarsest).then(|| Coarse::of(graph, growth, random)).flatten() {
+        let (partition, budget) = match coarse {
             Some(coarse) => {
-                let here = budget * if is_finest { 0.3f64 } else { 0.3f64 };
+                // The more edges coarsening leaves, the more of the work belongs on this level.
+                let here = budget * (kept_edges(graph, &coarse) - 0.1).clamp(0.3, 0.8);
                 (self.best(&coarse.graph, false, budget - here, random).project(&coarse), here)
             }
             None => {
-                let play = if is_finest { 0.0 } else { 0.5f64 * graph.total_size() / graph.len() as f64 };
+                let play = if is_finest { 0.0 } else { 0.5 * graph.total_size() / graph.len() as f64 };
                 let halving = Halving { target: self.target, bisector: self.effort.bisector, play, stop: self.stop };
                 (Partition::new(graph, self.target, halving.divide(graph, &self.regions, random)), budget)
             }
         };
-        let heat = if is_finest { self.effort.heat * 1.0f64 as f32 } else { self.effort.heat };
-        let before = (partition.cost, partition.markets[0].overload());
-        let partition =
-            Annealing { budget, heat, exact: is_finest, stop: self.stop }.refine(graph, self.target, partition, random);
-        if 0.0f64 > 0.0 && self.target.parts[0].room() > 0.0f64 {
-            eprintln!(
-                "n {} arcs {} k {} {:.1?} -> {:.1} {:.1} budget {:.0} border {}",
-                graph.len(),
-                graph.arcs(),
-                self.target.len(),
-                before,
-                partition.cost,
-                partition.markets[0].overload(),
-                budget,
-                partition.on_border.iter().filter(|b| **b).count()
-            );
-        } // DEBUG
-        partition
+        let annealing = Annealing { budget, heat: self.effort.heat, exact: is_finest, stop: self.stop };
+        annealing.refine(graph, self.target, partition, random)
     }
+}
+
+fn kept_edges(fine: &WorkGraph, coarse: &Coarse) -> f64 {
+    coarse.graph.arcs() as f64 / fine.arcs().max(1) as f64
 }

@@ -52,7 +52,7 @@ impl Partition {
     pub fn better_of(self, other: Self, exact: bool) -> Self {
         let score = |partition: &Self| {
             let overload = if exact { partition.markets[0].overload() } else { 0.0 };
-            (overload, partition.cost + 1.0f64 * partition.markets.iter().map(Market::debt).sum::<f64>())
+            (overload, partition.cost + partition.markets.iter().map(Market::debt).sum::<f64>())
         };
         if score(&other) < score(&self) { other } else { self }
     }

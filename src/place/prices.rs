@@ -5,6 +5,10 @@
 
 use crate::graph::work::WorkGraph;
 
+/// About what one vertex too many costs, relative to a typical gain, on the shortest border.
+const STIFFNESS: f64 = 1.5;
+/// The share of its surcharge that a part adds to its base price in each round.
+const RATE: f64 = 0.2;
 /// Forgives the rounding in a running sum of sizes.
 const ROUNDING: f64 = 1.0 + 1e-12;
 
@@ -35,8 +39,9 @@ impl Market {
         let (sum, count) =
             needs.iter().fold((0.0, 0usize), |(sum, count), &need| (sum + need, count + usize::from(need > 0.0)));
         self.grain = if count > 0 { sum / count as f64 } else { 1.0 };
-        self.slope = 1.5f64 * pull / (crowd.powf(0.5f64) * self.grain * self.grain);
-        self.wall = 1.0f64 / (crowd.powf(0.3f64) * self.grain);
+        // A long border fluctuates more, and may.
+        self.slope = STIFFNESS * pull / (crowd.sqrt() * self.grain * self.grain);
+        self.wall = 1.0 / (crowd.powf(0.3) * self.grain);
     }
 
     pub fn stiffen(&mut self, factor: f64) {
@@ -66,7 +71,7 @@ impl Market {
 
     /// Raises the base price of overfull parts, and lowers that of the others.
     pub fn adjust(&mut self) {
-        let rate = 0.2f64 * self.slope;
+        let rate = RATE * self.slope;
         self.base.iter_mut().zip(&self.excess).for_each(|(base, excess)| *base = (*base + rate * excess).max(0.0));
         let lowest = self.base.iter().copied().fold(f64::INFINITY, f64::min);
         self.base.iter_mut().for_each(|base| *base -= lowest);

@@ -1,11 +1,12 @@
 //! Makes a partition keep its room limits, by passing the excess along cheap paths of parts to those with room.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use super::mover::{Mover, further_charge};
 
 const MAX_ROUNDS: usize = 12;
+const JUMP_CHOICES: usize = 256;
 
 #[derive(Clone, Copy)]
 struct Offer {
@@ -98,16 +99,21 @@ fn jump(mover: &mut Mover) {
         }
     }
     leavers.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut open: Vec<u32> = (0..mover.target.len() as u32).collect();
+    let has_room = |mover: &Mover, part: u32| mover.markets[0].excess[part as usize] < -mover.markets[0].grain / 16.0;
+    let mut open: BTreeSet<u32> = (0..mover.target.len() as u32).filter(|&part| has_room(mover, part)).collect();
     for (_, vertex) in leavers {
         if is_overfull(mover, vertex) {
             let (excess, from) = (&mover.markets[0].excess, mover.states[vertex].part);
-            open.retain(|&part| excess[part as usize] < 0.0);
-            let fitting = open.iter().filter(|&&part| excess[part as usize] + graph.sizes[vertex] <= 0.0).take(64);
+            // Parts with near numbers are near.
+            let near = itertools::interleave(open.range(from..), open.range(..from).rev()).take(JUMP_CHOICES);
+            let fitting = near.filter(|&&part| excess[part as usize] + graph.sizes[vertex] <= 0.0);
             if let Some(&to) =
                 fitting.min_by(|&&a, &&b| mover.target.distance(from, a).total_cmp(&mover.target.distance(from, b)))
             {
                 mover.apply(vertex, to);
+                if !has_room(mover, to) {
+                    open.remove(&to);
+                }
             }
         }
     }

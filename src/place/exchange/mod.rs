@@ -9,6 +9,8 @@ use seating::Seating;
 use super::Problem;
 use crate::random::Random;
 
+/// The last temperature, relative to a small uphill exchange.
+const COLDEST: f64 = 0.06;
 /// Temperatures on the way down.
 const STEPS: usize = 64;
 /// Proposals that are measured to find the range of temperatures.
@@ -95,7 +97,7 @@ impl<R: Rules> Search<'_, R> {
         let quantile =
             |fraction: f64| rises.get((rises.len() as f64 * fraction) as usize).map_or(f64::MIN_POSITIVE, |rise| *rise);
         let hottest = (relative * quantile(0.5)).max(f64::MIN_POSITIVE);
-        (hottest, (0.03f64 * quantile(0.1)).clamp(f64::MIN_POSITIVE, hottest))
+        (hottest, (COLDEST * quantile(0.1)).clamp(f64::MIN_POSITIVE, hottest))
     }
 
     #[inline]
