@@ -11,8 +11,8 @@ use super::{Vertex, kmeans};
 use crate::spectral::{Laplacian, Operator};
 use crate::{Error, Result, TaskGraph};
 
-/// Far finer than k-means can tell.
-const TOLERANCE: f64 = 1e-3;
+/// The residual is mostly ripple, so the vectors are far closer than this, and than k-means can tell.
+const TOLERANCE: f64 = 0.03;
 /// Stretches the axes that tell components apart, or k-means may join two of them to divide a third further.
 const APART: f64 = 100.0;
 

@@ -21,6 +21,7 @@ mod kmeans;
 mod layout;
 mod nearest;
 mod paths;
+mod search;
 mod similarity;
 mod spectrum;
 mod vertex;

@@ -36,9 +36,6 @@ pub(super) fn coarsen(pencil: &Pencil) -> (Vec<u32>, Pencil) {
         }
         aggregate_of[i] = seeded[at];
     }
-    let mut members: Vec<u32> = (0..n as u32).collect();
-    members.sort_by_key(|&i| aggregate_of[i as usize]);
-    let groups = members.chunk_by(|&a, &b| aggregate_of[a as usize] == aggregate_of[b as usize]);
-    let coarse = pencil.merged(groups, &aggregate_of);
+    let coarse = pencil.merged(&aggregate_of, count as usize);
     (aggregate_of, coarse)
 }

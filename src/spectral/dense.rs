@@ -49,7 +49,7 @@ pub(super) fn ritz(plain: MatRef<'_, f64>, stiff: MatRef<'_, f64>, count: usize)
 }
 
 /// Coefficients that make a basis orthonormal: a Cholesky factor's inverse, without the dependent columns.
-fn orthonormal(gram: MatRef<'_, f64>) -> Mat<f64> {
+pub(super) fn orthonormal(gram: MatRef<'_, f64>) -> Mat<f64> {
     let size = gram.nrows();
     let mut kept: Vec<Vec<f64>> = Vec::new();
     for column in 0..size {

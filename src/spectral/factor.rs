@@ -1,14 +1,15 @@
 //! Sparse LDLᵀ of K − σ diag(mass): exact solves, and the number of eigenvalues under σ.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::sparse::linalg::cholesky::supernodal::SupernodalLdltRef;
+
 use faer::sparse::linalg::cholesky::{
-    LdltRef, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
+    SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
 };
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
-use faer::{Conj, Mat, Par, Side};
+use faer::{Par, Side};
+use multiversion::multiversion;
 
-use super::panel::{LANES, Quad};
+use super::panel::Quad;
 use super::pencil::Pencil;
 
 /// The most entries in a factor.
@@ -42,6 +43,13 @@ impl Factor {
         (symbolic.len_val() <= MAX_FILL).then_some(Self { starts, rows, entries, symbolic, values: Vec::new() })
     }
 
+    /// A factor of K itself, if that takes no more nanoseconds than `work_per_entry` for each of K's.
+    pub fn within(pencil: &Pencil, work_per_entry: f64) -> Option<Self> {
+        Self::analyse(pencil)
+            .filter(|factor| factor.work() <= work_per_entry * pencil.size() as f64)?
+            .of_unshifted(pencil)
+    }
+
     /// The entries in the factor.
     pub fn fill(&self) -> usize {
         self.symbolic.len_val()
@@ -54,7 +62,8 @@ impl Factor {
 
     /// How far rounding may have moved the eigenvalues in the last factor. Without pivoting, that grows with the pivots.
     pub fn rounding(&self, pencil: &Pencil) -> f64 {
-        let largest = self.pivots().iter().chain(&pencil.diagonal).fold(0.0, |most, pivot| pivot.abs().max(most));
+        let mut largest = pencil.diagonal.iter().copied().fold(0.0, f64::max);
+        self.for_each_column(false, |_, pivot, _| largest = largest.max(pivot.abs()));
         1024.0 * f64::EPSILON * largest / pencil.mass.iter().copied().fold(f64::INFINITY, f64::min)
     }
 
@@ -83,29 +92,66 @@ impl Factor {
         self.symbolic
             .factorize_numeric_ldlt(&mut self.values, matrix, Side::Lower, exact, Par::Seq, stack, usual)
             .ok()?;
-        let pivots = self.pivots();
-        pivots.iter().all(|pivot| pivot.is_normal()).then(|| pivots.iter().filter(|&&pivot| pivot < 0.0).count())
+        let mut negatives = Some(0);
+        self.for_each_column(false, |_, pivot, _| {
+            negatives = negatives.filter(|_| pivot.is_normal()).map(|count| count + usize::from(pivot < 0.0));
+        });
+        negatives
     }
 
-    fn pivots(&self) -> Vec<f64> {
+    /// Visits each column's index, pivot, and entries under it.
+    #[inline(always)]
+    fn for_each_column(&self, backwards: bool, mut visit: impl FnMut(usize, f64, Column)) {
+        let in_turn = |count: usize| (0..count).map(move |at| if backwards { count - 1 - at } else { at });
         match self.symbolic.raw() {
             SymbolicCholeskyRaw::Simplicial(columns) => {
-                columns.col_ptr()[..columns.nrows()].iter().map(|&start| self.values[start as usize]).collect()
+                for j in in_turn(columns.nrows()) {
+                    let (start, end) = (columns.col_ptr()[j] as usize, columns.col_ptr()[j + 1] as usize);
+                    let (rows, entries) = (&columns.row_idx()[start + 1..end], &self.values[start + 1..end]);
+                    visit(j, self.values[start], Column { next: &[], rows, entries });
+                }
             }
             SymbolicCholeskyRaw::Supernodal(blocks) => {
-                let factor = SupernodalLdltRef::new(blocks, &self.values);
-                let blocks = (0..blocks.n_supernodes()).map(|block| factor.supernode(block).val());
-                blocks.flat_map(|block| (0..block.ncols()).map(move |i| block[(i, i)])).collect()
+                for block in in_turn(blocks.n_supernodes()) {
+                    let (first, rows) = (blocks.supernode(block).start(), blocks.supernode(block).pattern());
+                    let width = blocks.supernode_end()[block] as usize - first;
+                    let (start, height) = (blocks.col_ptr_for_val()[block] as usize, width + rows.len());
+                    for j in in_turn(width) {
+                        let (own, entries) = self.values[start + j * height..][..height].split_at(width);
+                        visit(first + j, own[j], Column { next: &own[j + 1..], rows, entries });
+                    }
+                }
             }
         }
     }
 
-    /// Solves with the matrix that was factored last.
-    pub(super) fn solve(&self, rhs: &[Quad], x: &mut [Quad]) {
-        let mut columns = Mat::from_fn(rhs.len(), LANES, |i, lane| rhs[i].0[lane]);
-        let mut scratch = MemBuffer::new(self.symbolic.solve_in_place_scratch::<f64>(LANES, Par::Seq));
-        let factor = LdltRef::new(&self.symbolic, &self.values);
-        factor.solve_in_place_with_conj(Conj::No, columns.as_mut(), Par::Seq, MemStack::new(&mut scratch));
-        x.iter_mut().enumerate().for_each(|(i, x)| *x = Quad(std::array::from_fn(|lane| columns[(i, lane)])));
+    /// Solves in place with the matrix that was factored last. `work` is as long as `x`.
+    pub(super) fn solve(&self, x: &mut [Quad], work: &mut [Quad]) {
+        let Some(order) = self.symbolic.perm().map(|order| order.arrays().0) else { return substitute(self, x) };
+        work.iter_mut().zip(order).for_each(|(work, &i)| *work = x[i as usize]);
+        substitute(self, work);
+        work.iter().zip(order).for_each(|(&work, &i)| x[i as usize] = work);
     }
+}
+
+/// A column of L: the entries of the `next` rows under its diagonal, and then `entries` in other `rows`.
+struct Column<'a> {
+    next: &'a [f64],
+    rows: &'a [u32],
+    entries: &'a [f64],
+}
+
+/// Forward and back substitution for four vectors at once, which faer does only one column at a time.
+#[multiversion(targets("x86_64+avx2"))]
+fn substitute(factor: &Factor, x: &mut [Quad]) {
+    factor.for_each_column(false, |j, pivot, Column { next, rows, entries }| {
+        let own = x[j];
+        x[j + 1..].iter_mut().zip(next).for_each(|(x, &entry)| *x = *x - own * entry);
+        rows.iter().zip(entries).for_each(|(&i, &entry)| x[i as usize] = x[i as usize] - own * entry);
+        x[j] = own * (1.0 / pivot);
+    });
+    factor.for_each_column(true, |j, _, Column { next, rows, entries }| {
+        let far = rows.iter().zip(entries).fold(x[j], |sum, (&i, &entry)| sum - x[i as usize] * entry);
+        x[j] = far - x[j + 1..].iter().zip(next).fold(Quad::ZERO, |sum, (&x, &entry)| sum + x * entry);
+    });
 }

@@ -5,17 +5,24 @@ use std::array::from_fn;
 use faer::Mat;
 use multiversion::multiversion;
 
-use super::dense;
 use super::factor::Factor;
 use super::multigrid::{Multigrid, Scratch};
 use super::panel::{self, LANES, Panel, Quad};
 use super::pencil::{Pencil, multiply};
 use super::solve::{Effort, Solution};
-use super::tiny::scattered;
+use super::{dense, lanczos};
+
 use crate::parallel;
 
 /// After this many iterations, and at each doubling, a shifted factor is considered in place of the multigrid.
 const PATIENCE: usize = 40;
+/// Under this tolerance, the many iterations pay for a factor of a narrow graph, unless it is large and few pairs are wanted.
+const TIGHT: f64 = 1e-4;
+const LARGE: usize = 5000;
+/// The most work in such a factor, in nanoseconds for each entry of K.
+const CHEAP_FACTOR: f64 = 800.0;
+/// Rounding lets the ground state creep back, so it is taken out at this interval.
+const RECENTRE: usize = 4;
 /// A residual this small against the terms that it is the sum of is rounding.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
@@ -23,6 +30,7 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 const CROWDED: f64 = 1e-7;
 
 /// Four of the block's vectors, with the panels that go with them.
+#[derive(Default)]
 struct Strip {
     x: Panel,
     /// K x.
@@ -44,19 +52,22 @@ pub(super) fn block_size(count: usize) -> usize {
 /// The `count` lowest pairs, without a constant ground state.
 pub(super) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution {
     let (n, block) = (pencil.len(), block_size(count));
-    let mut inverse = Multigrid::new(pencil);
-    let total_mass = (!pencil.has_potential()).then(|| pencil.mass.iter().sum::<f64>());
-    let mut strips = parallel::map(0..block / LANES, |index| Strip::random(pencil, index, inverse.scratch()));
+    let is_worth_factor = effort.tolerance < TIGHT && (block > LANES || n <= LARGE) && pencil.is_narrow();
+    let factor = is_worth_factor.then(|| Factor::within(pencil, CHEAP_FACTOR)).flatten();
+    let start = factor.as_ref().and_then(|factor| lanczos::lowest(pencil, factor, count, block, effort.tolerance));
+    let start = start.unwrap_or_else(|| parallel::map(0..block / LANES, |index| pencil.random_panel(index)));
+    let mut inverse = factor.map_or_else(|| Multigrid::new(pencil), |factor| Multigrid::Exact(Box::new(factor)));
+    let mut strips = parallel::map(start, |x| Strip::new(pencil, x));
     let mut values = vec![0.0; block];
     let (mut converged, mut iterations, mut waiting) = (false, 0, None);
     while rayleigh_ritz(pencil, &mut strips, &mut values, iterations > 0).is_some() {
         let measures = parallel::map(strips.iter_mut().zip(values.as_chunks().0), |(strip, &values)| {
-            strip.measure(pencil, Quad(values), total_mass)
+            strip.measure(pencil, Quad(values), iterations % RECENTRE == RECENTRE - 1)
         });
         let residual = |k: usize| measures[k / LANES][0].0[k % LANES].sqrt();
         let rounding = |k: usize| ROUNDING * measures[k / LANES][1].0[k % LANES].sqrt();
         // Eigenvalues that crowd together are told apart only by a residual that is small against their spread.
-        let crowded = (effort.tolerance * 10.0 * (values[block - 1] - values[0])).max(CROWDED * values[0]);
+        let crowded = (effort.tolerance * 4.0 * (values[block - 1] - values[0])).max(CROWDED * values[0]);
         converged = (0..count).all(|k| residual(k) <= (effort.tolerance * values[k]).min(crowded).max(rounding(k)));
         if converged || iterations == effort.iterations {
             break;
@@ -66,7 +77,7 @@ pub(super) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution 
             let margin = (values[block - 1] - values[0]) / 4.0 + residual(0);
             shift_and_invert(pencil, &mut inverse, &mut waiting, iterations, values[0], margin);
         }
-        parallel::map(&mut strips, |strip| strip.precondition(pencil, &inverse, total_mass));
+        parallel::map(&mut strips, |strip| strip.precondition(pencil, &inverse));
     }
     let vector = |k: usize| (0..n).map(|i| strips[k / LANES].x[i].0[k % LANES]).collect();
     values.truncate(count);
@@ -126,27 +137,30 @@ fn shift_and_invert(
 }
 
 impl Strip {
-    fn random(pencil: &Pencil, index: usize, scratch: Scratch) -> Self {
-        let n = pencil.len();
-        let entry = |i: usize| Quad(from_fn(|lane| scattered(((index * n + i) * LANES + lane) as u32).into()));
-        let [mut x_image, p, p_image, w, w_image] = from_fn(|_| vec![Quad::ZERO; n]);
-        let mut x: Panel = (0..n).map(entry).collect();
-        centre(&mut x, &pencil.mass, (!pencil.has_potential()).then(|| pencil.mass.iter().sum()));
+    /// The panels for steps stay empty until one is taken, since a good start may need none.
+    fn new(pencil: &Pencil, x: Panel) -> Self {
+        let mut x_image = vec![Quad::ZERO; x.len()];
         multiply(pencil, &x, &mut x_image);
-        Self { x, x_image, p, p_image, w, w_image, scratch }
+        Self { w_image: vec![Quad::ZERO; x.len()], x, x_image, ..Self::default() }
     }
 
     /// Puts the residual in `w_image`. Returns its squared norm, and that of the terms that it is the sum of.
-    fn measure(&mut self, pencil: &Pencil, values: Quad, total_mass: Option<f64>) -> [Quad; 2] {
-        centre(&mut self.x, &pencil.mass, total_mass);
-        centre(&mut self.p, &pencil.mass, total_mass);
+    fn measure(&mut self, pencil: &Pencil, values: Quad, recentres: bool) -> [Quad; 2] {
+        if recentres {
+            pencil.centre(&mut self.x);
+            pencil.centre(&mut self.p);
+        }
         multiply(pencil, &self.x, &mut self.x_image);
         residual(pencil, values, &self.x, &self.x_image, &mut self.w_image)
     }
 
-    fn precondition(&mut self, pencil: &Pencil, inverse: &Multigrid, total_mass: Option<f64>) {
-        inverse.solve(pencil, &self.w_image, &mut self.w, &mut self.scratch);
-        centre(&mut self.w, &pencil.mass, total_mass);
+    fn precondition(&mut self, pencil: &Pencil, inverse: &Multigrid) {
+        if self.w.is_empty() {
+            [self.p, self.p_image, self.w] = from_fn(|_| vec![Quad::ZERO; pencil.len()]);
+            self.scratch = inverse.scratch();
+        }
+        inverse.solve(pencil, &mut self.w_image, &mut self.w, &mut self.scratch);
+        pencil.centre(&mut self.w);
         multiply(pencil, &self.w, &mut self.w_image);
     }
 }
@@ -162,13 +176,4 @@ fn residual(pencil: &Pencil, values: Quad, x: &[Quad], image: &[Quad], residual:
         terms += x * x * (diagonal * diagonal * per_mass);
     }
     [square, terms]
-}
-
-/// Takes out the constant ground state, if there is one; `total_mass` is then given.
-#[multiversion(targets("x86_64+avx2"))]
-fn centre(x: &mut [Quad], mass: &[f64], total_mass: Option<f64>) {
-    if let Some(total) = total_mass {
-        let mean = x.iter().zip(mass).fold(Quad::ZERO, |sum, (&x, &mass)| sum + x * mass) * (1.0 / total);
-        x.iter_mut().for_each(|x| *x = *x - mean);
-    }
 }

@@ -6,6 +6,7 @@ mod dense;
 mod directions;
 mod factor;
 mod host_weights;
+mod lanczos;
 mod lobpcg;
 mod multigrid;
 mod operator;

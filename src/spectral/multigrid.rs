@@ -9,10 +9,12 @@ use super::pencil::{Pencil, multiply};
 
 /// A level with no more vertices is solved exactly.
 const COARSEST: usize = 200;
+/// The most work in a factor of a nearly acyclic graph, in nanoseconds for each entry of K.
+const THIN_FACTOR: f64 = 100.0;
 /// A level is visited twice if it is this much smaller than the one above, which keeps the work linear.
 const TWICE_UNDER: f64 = 0.4;
 /// Piecewise constant corrections are too stiff, and so fall short.
-const OVERCORRECTION: f64 = 1.4;
+const OVERCORRECTION: f64 = 1.5;
 
 /// A level and all below it. It is used together with the pencil that it was made from.
 pub(super) enum Multigrid {
@@ -40,11 +42,9 @@ impl Multigrid {
     pub fn new(pencil: &Pencil) -> Self {
         // Paths and trees coarsen badly, but factor with no fill.
         let is_thin = pencil.edges.nnz() < pencil.len() * 5 / 2;
-        if pencil.len() <= COARSEST || is_thin {
-            let cheap = |factor: &Factor| pencil.len() <= COARSEST || factor.fill() <= 4 * pencil.size();
-            if let Some(factor) = Factor::analyse(pencil).filter(cheap).and_then(|factor| factor.of_unshifted(pencil)) {
-                return Self::Exact(Box::new(factor));
-            }
+        let affordable = if pencil.len() <= COARSEST { Some(f64::INFINITY) } else { is_thin.then_some(THIN_FACTOR) };
+        if let Some(factor) = affordable.and_then(|work| Factor::within(pencil, work)) {
+            return Self::Exact(Box::new(factor));
         }
         let (starts, neighbours, _) = pencil.rows();
         let middle = |i: usize| starts[i] + neighbours[starts[i]..starts[i + 1]].partition_point(|&j| (j as usize) < i);
@@ -66,10 +66,13 @@ impl Multigrid {
         levels.map(|coarse| std::array::from_fn(|_| vec![Quad::ZERO; coarse.pencil.len()])).collect()
     }
 
-    /// `x` ≈ K⁻¹ `rhs`.
-    pub fn solve(&self, pencil: &Pencil, rhs: &[Quad], x: &mut [Quad], scratch: &mut [[Panel; 5]]) {
+    /// `x` ≈ K⁻¹ `rhs`. An exact solve uses up `rhs`.
+    pub fn solve(&self, pencil: &Pencil, rhs: &mut Panel, x: &mut Panel, scratch: &mut [[Panel; 5]]) {
         let smoother = match self {
-            Self::Exact(factor) => return factor.solve(rhs, x),
+            Self::Exact(factor) => {
+                factor.solve(rhs, x);
+                return std::mem::swap(rhs, x);
+            }
             Self::Smoothed(smoother, _) => smoother,
         };
         sweep_up(pencil, smoother, rhs, x);

@@ -100,6 +100,25 @@ fn gram_tiles(panels: &[&Panel], images: &[&Panel], mass: &[f64], rows: Range<us
     tiles
 }
 
+/// Sᵀ diag(mass) × the last of the panels S.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn products_with_last(panels: &[Panel], mass: &[f64]) -> Mat<f64> {
+    let mut tiles = vec![[Quad::ZERO; LANES]; panels.len()];
+    let mut weighed = [Quad::ZERO; ROWS_PER_TILE];
+    for start in (0..mass.len()).step_by(ROWS_PER_TILE) {
+        let last = panels[panels.len() - 1][start..].iter().zip(&mass[start..]);
+        weighed.iter_mut().zip(last).for_each(|(weighed, (&entry, &mass))| *weighed = entry * mass);
+        for (tile, panel) in tiles.iter_mut().zip(panels) {
+            let mut sums = *tile;
+            for (left, &right) in panel[start..].iter().zip(&weighed) {
+                sums = from_fn(|lane| sums[lane] + right * left.0[lane]);
+            }
+            *tile = sums;
+        }
+    }
+    Mat::from_fn(panels.len() * LANES, LANES, |i, j| tiles[i / LANES][i % LANES].0[j])
+}
+
 /// Replaces the first columns of `panels` by `panels` × `weights`.
 pub(super) fn mix(panels: &mut [&mut Panel], weights: MatRef<'_, f64>) {
     let tile = |from: usize, to: usize| from_fn(|i| Quad(from_fn(|j| weights[(from * LANES + i, to * LANES + j)])));
