@@ -29,7 +29,7 @@ from sklearn.metrics import adjusted_rand_score
 SECONDS_PER_JOB = 0.3
 TOLERANCE = 1e-6
 # Past this size, factors of graphs without small cuts take minutes.
-LARGEST_FACTORED_EXPANDER = 5000
+LARGEST_FACTORED = 5000
 
 
 def build() -> str:
@@ -56,7 +56,7 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def can_factor(name: str, graph: Matrix) -> bool:
-    return graph.shape[0] <= LARGEST_FACTORED_EXPANDER or not name.startswith(("power law", "planted"))
+    return graph.shape[0] <= LARGEST_FACTORED or not name.startswith(("power law", "planted", "grid 50x45x40"))
 
 
 def with_pyamg(matrix: Matrix, count: int, fiedler_value: float) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ use tracing::info_span;
 
 use super::{Vertex, paths, walks};
 use crate::spectral::Pencil;
-use crate::{Error, Result, TaskGraph};
+use crate::{Error, Result, Stop, TaskGraph};
 
 /// The most vertices × (vertices + pairs) for which shortest paths start from every vertex unless asked to.
 pub const MAX_EXACT_PATH_WORK: usize = 10_000_000_000;
@@ -47,11 +47,22 @@ pub struct CentralityOptions {
     pub samples: Option<usize>,
     /// Chooses those sources.
     pub seed: u64,
+    /// Ends the search for shortest paths, with an error.
+    #[serde(skip)]
+    pub stop: Stop,
 }
 
 impl Default for CentralityOptions {
     fn default() -> Self {
-        Self { only: Vec::new(), raw: false, damping: 0.85, directed: false, samples: None, seed: 0 }
+        Self {
+            only: Vec::new(),
+            raw: false,
+            damping: 0.85,
+            directed: false,
+            samples: None,
+            seed: 0,
+            stop: Stop::default(),
+        }
     }
 }
 
@@ -91,7 +102,7 @@ impl Centrality {
 /// The five centralities.
 ///
 /// # Errors
-/// [`Error::Invalid`] for a bad option, or if the shortest paths between two vertices number more than 10⁵⁰⁰.
+/// [`Error::Invalid`] for a bad option, if stopped, or if the shortest paths between two vertices number more than 10⁵⁰⁰.
 pub fn centrality(graph: &TaskGraph, options: &CentralityOptions) -> Result<Centrality> {
     let n = graph.task_count();
     if options.samples == Some(0) {
@@ -114,11 +125,19 @@ pub fn centrality(graph: &TaskGraph, options: &CentralityOptions) -> Result<Cent
     if wants(Score::Closeness) || wants(Score::Betweenness) {
         let affordable = MAX_EXACT_PATH_WORK / (n + graph.pair_count());
         let samples = options.samples.unwrap_or(if affordable >= n { n } else { affordable.clamp(16, USUAL_SAMPLES) });
-        let request = paths::Request { samples, seed: options.seed, counts_paths: wants(Score::Betweenness) };
+        let request = paths::Request {
+            samples,
+            seed: options.seed,
+            counts_paths: wants(Score::Betweenness),
+            stop: &options.stop,
+        };
         found.samples = Some(samples).filter(|_| components.iter().any(|members| members.len() > samples));
         let total: usize = components.iter().map(|members| members.len().min(samples)).sum();
         let _phase = info_span!("shortest paths", total).entered();
         let parts = pencil.map_components(&components, |part| paths::sums(part, request));
+        if options.stop.is_due() {
+            return Err(Error::invalid("the search for shortest paths was stopped"));
+        }
         let [closeness, betweenness] = normalised(n, &components, parts, options.raw);
         if betweenness.iter().any(|value| !value.is_finite()) {
             return Err(Error::invalid("two vertices have more than 1e500 shortest paths, which is past the limit"));

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use multiversion::multiversion;
 
 use super::search::{Lengths, Search};
-use crate::parallel;
 use crate::random::Random;
 use crate::spectral::Pencil;
+use crate::{Stop, parallel};
 
 /// Sources are summed in at most this many batches, in one order at any thread count.
 const BATCHES: usize = 32;
@@ -15,16 +15,18 @@ const BATCHES: usize = 32;
 const WORDS: usize = 4;
 
 #[derive(Clone, Copy)]
-pub(super) struct Request {
+pub(super) struct Request<'a> {
     /// The most sources to search from.
     pub samples: usize,
     pub seed: u64,
     /// Whether betweenness is wanted.
     pub counts_paths: bool,
+    /// Once it is due, the sums are void.
+    pub stop: &'a Stop,
 }
 
 /// For each vertex of a connected graph, the sum of its distances and the number of pairs that it lies between.
-pub(super) fn sums(graph: &Pencil, Request { samples, seed, counts_paths }: Request) -> Vec<[f64; 2]> {
+pub(super) fn sums(graph: &Pencil, Request { samples, seed, counts_paths, stop }: Request) -> Vec<[f64; 2]> {
     let n = graph.len();
     let is_sample = samples < n;
     let mut sources =
@@ -39,10 +41,13 @@ pub(super) fn sums(graph: &Pencil, Request { samples, seed, counts_paths }: Requ
     let batches = parallel::map(sources.chunks(batch), |sources| {
         let (mut sums, mut own) = (vec![[0.0; 2]; n], Vec::new());
         if let Some(length) = together {
-            sources.chunks(64 * WORDS).for_each(|sources| add_distances(graph, sources, length, &mut sums));
+            sources
+                .chunks(64 * WORDS)
+                .take_while(|_| !stop.is_due())
+                .for_each(|sources| add_distances(graph, sources, length, &mut sums));
         } else {
             let mut search = Search::new(graph);
-            for &source in sources {
+            for &source in sources.iter().take_while(|_| !stop.is_due()) {
                 search.run(source, &lengths, counts_paths);
                 sums.iter_mut().zip(&search.distances).for_each(|(sum, distance)| sum[0] += distance);
                 own.extend(is_sample.then(|| search.distances.iter().sum::<f64>()));

@@ -98,6 +98,7 @@ pub fn evaluate(job: &Job, machine: &Machine, mut placement: Placement, options:
             placement.gpus = limits::assign_gpus(&site, &placement.slots, Vec::new());
         }
         let mut plan = setting.plan(placement);
+        plan.report.optimal &= breaches.is_empty();
         plan.report.breaches.extend(breaches);
         Ok(plan)
     })

@@ -40,9 +40,8 @@ pub(super) type Scratch = Vec<[Panel; 5]>;
 impl Multigrid {
     /// For a connected pencil.
     pub fn new(pencil: &Pencil) -> Self {
-        // Paths and trees coarsen badly, but factor with no fill.
-        let is_thin = pencil.edges.nnz() < pencil.len() * 5 / 2;
-        let affordable = if pencil.len() <= COARSEST { Some(f64::INFINITY) } else { is_thin.then_some(THIN_FACTOR) };
+        let affordable =
+            if pencil.len() <= COARSEST { Some(f64::INFINITY) } else { pencil.is_thin().then_some(THIN_FACTOR) };
         if let Some(factor) = affordable.and_then(|work| Factor::within(pencil, work)) {
             return Self::Exact(Box::new(factor));
         }

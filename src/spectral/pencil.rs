@@ -111,6 +111,11 @@ impl Pencil {
         2 * width.unwrap_or(0).pow(2) <= 3 * self.size()
     }
 
+    /// Whether the graph is nearly a tree, which coarsens badly but factors with little fill.
+    pub fn is_thin(&self) -> bool {
+        self.edges.nnz() < self.len() * 5 / 2
+    }
+
     /// The compressed rows of the edges: starts, neighbours and weights.
     #[inline(always)]
     pub fn rows(&self) -> (&[usize], &[u32], &[f64]) {

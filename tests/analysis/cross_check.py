@@ -76,7 +76,9 @@ def check_cuts(graph, path):
     assert_allclose(found["st"]["cut"], nx.minimum_cut_value(graph, 0, last, capacity="weight"))
     assert_allclose(found["minimum"]["cut"], nx.stoer_wagner(graph)[0] if nx.is_connected(graph) else 0)
     for method in ("sign", "median", "gap", "sweep", "minimum", "st"):
-        assert_allclose(found[method]["cut"], nx.cut_size(graph, list(map(int, found[method]["side"])), weight="weight"))
+        assert_allclose(
+            found[method]["cut"], nx.cut_size(graph, list(map(int, found[method]["side"])), weight="weight")
+        )
 
 
 def check_centralities(graph, path):

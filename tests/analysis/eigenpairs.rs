@@ -126,3 +126,19 @@ fn bad_requests_are_refused() {
     let large = Operator::new(&TaskGraph::from_pairs(10_000, []).unwrap(), Laplacian::Plain).unwrap();
     assert!(large.eigenpairs(10_000, 1e-8).unwrap_err().to_string().contains("limit"));
 }
+
+#[test]
+fn an_eigenvalue_repeated_more_often_than_a_panel_is_wide_is_found_each_time() {
+    // Seven equal legs on one vertex swing against each other in six ways, as a path that is held at one end does.
+    let legs = (1..=140).map(|i| (i, if i <= 7 { 0 } else { i - 7 }, 1.0));
+    let operator = Operator::new(&TaskGraph::from_pairs(141, legs).unwrap(), Laplacian::Plain).unwrap();
+    assert_near(&checked_values(&operator, 8)[1..7], &[2.0 - 2.0 * (TAU / 82.0).cos(); 6], 1e-10);
+}
+
+#[test]
+fn a_loose_tolerance_uses_the_multigrid_and_agrees() {
+    let operator = Operator::new(&torus(30, 16), Laplacian::Plain).unwrap();
+    let rough = operator.eigenpairs(4, 1e-3).unwrap();
+    assert!(rough.converged && (1..30).contains(&rough.iterations));
+    assert_near(&rough.values, &checked_values(&operator, 4), 1e-6);
+}
