@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use rhomap::formats::units::Dimension;
 use rhomap::limits::Constraint;
-use rhomap::{Error, Job, Result};
+use rhomap::{Error, Job, Machine, Result, launch};
 
 const SLURM_CPUS: &str = "SLURM_CPUS_PER_TASK";
 
@@ -26,7 +26,7 @@ pub struct ConstraintArgs {
 
 impl ConstraintArgs {
     /// These go before what the job says of all tasks, but not before what it says of some.
-    pub fn apply(&self, job: &mut Job) -> Result<()> {
+    pub fn apply(&self, job: &mut Job, machine: &Machine) -> Result<()> {
         let mut for_all = Constraint {
             cpus: self.cpus_per_task.map(NonZero::get),
             memory: self.memory_per_task,
@@ -40,7 +40,7 @@ impl ConstraintArgs {
             .chain([&for_all])
             .any(|constraint| constraint.tasks.is_none() && constraint.cpus.is_some())
         {
-            for_all.cpus = cpus_from_slurm()?;
+            for_all.cpus = cpus_from_slurm(machine)?;
         }
         if for_all != Constraint::default() {
             job.constraints.push(for_all);
@@ -49,11 +49,11 @@ impl ConstraintArgs {
     }
 }
 
-fn cpus_from_slurm() -> Result<Option<u32>> {
+fn cpus_from_slurm(machine: &Machine) -> Result<Option<u32>> {
     let Some(text) = std::env::var(SLURM_CPUS).ok().filter(|text| !text.trim().is_empty()) else { return Ok(None) };
     let cpus: NonZero<u32> = (text.trim().parse())
         .map_err(|_| Error::invalid(format!("{SLURM_CPUS} is {text:?}, but must be a whole number above 0")))?;
-    Ok(Some(cpus.get()).filter(|&cpus| cpus > 1).inspect(|cpus| {
+    Ok(Some(launch::slots_for_slurm_cpus(cpus.get(), machine)).filter(|&cpus| cpus > 1).inspect(|cpus| {
         tracing::warn!("each task gets {cpus} slots, as {SLURM_CPUS} says; --cpus-per-task overrides it");
     }))
 }

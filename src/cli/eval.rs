@@ -26,7 +26,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let machine = self.machine.load()?;
-        let job = self.tasks.load()?;
+        let job = self.tasks.load(&machine)?;
         let options = self.balance.options();
         let score = |path: &PathBuf| {
             rhomap::evaluate(&job, &machine, formats::placement::read(path, &job.graph, &machine)?, &options)

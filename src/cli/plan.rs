@@ -22,7 +22,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let machine = self.machine.load()?;
-        let job = self.tasks.load()?;
+        let job = self.tasks.load(&machine)?;
         let options = self.solver.options();
         let plan = rhomap::plan(&job, &machine, &options)?;
         self.output.emit(&job, &machine, &Answer::Plan(plan), &options)?;

@@ -34,7 +34,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let (machine, job, options) = (self.machine.load()?, self.tasks.load()?, self.solver.options());
+        let machine = self.machine.load()?;
+        let (job, options) = (self.tasks.load(&machine)?, self.solver.options());
         let previous = read_previous(&Source::read(&self.previous)?, &job.graph, &machine)?;
         let migration = Migration { max_moves: self.max_moves, cost: self.migration_cost };
         let replan = replan(&job, &machine, &previous, &migration, &options)?;

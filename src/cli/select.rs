@@ -22,7 +22,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let (machine, job, options) = (self.machine.load_free()?, self.tasks.load()?, self.solver.options());
+        let machine = self.machine.load_free()?;
+        let (job, options) = (self.tasks.load(&machine)?, self.solver.options());
         let selection = select(&job, &machine, &options)?;
         self.output.emit(&job, &machine, &Answer::Selection(selection), &options)?;
         Ok(ExitCode::SUCCESS)

@@ -1,6 +1,6 @@
 //! The arguments that name a job to place: its traffic, constraints and timing.
 
-use rhomap::{Job, Result};
+use rhomap::{Job, Machine, Result};
 
 use super::TrafficArgs;
 use super::constraint_args::ConstraintArgs;
@@ -17,10 +17,10 @@ pub struct TaskArgs {
 }
 
 impl TaskArgs {
-    pub fn load(&self) -> Result<Job> {
+    pub fn load(&self, machine: &Machine) -> Result<Job> {
         let mut job = self.traffic.load()?;
         self.timing.apply(&mut job.timing);
-        self.constraints.apply(&mut job)?;
+        self.constraints.apply(&mut job, machine)?;
         Ok(job)
     }
 }

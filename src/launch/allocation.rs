@@ -10,7 +10,7 @@ use crate::formats::machine::slurm::{self, Allocation, Fabric, Record};
 use crate::formats::machine::{Description, Loaded, ReadOptions};
 use crate::formats::{Source, hostlist};
 use crate::machine::Host;
-use crate::{Error, Result};
+use crate::{Error, Machine, Result};
 
 /// Reads the allocation from the job's environment and `scontrol`.
 ///
@@ -43,6 +43,15 @@ pub fn allocation(rhomap: Option<&Path>, options: &ReadOptions) -> Result<Loaded
     let mut hosts = job.into_hosts(options.threads_per_core.is_some_and(|threads| threads != 1))?;
     let network = fabric.attach(&mut hosts, &mut notes);
     Description::new(hosts, network, notes).load(options)
+}
+
+/// The slots of `machine` that hold `cpus` CPUs as the surrounding job counts them, which may be in hardware threads.
+pub fn slots_for_slurm_cpus(cpus: u32, machine: &Machine) -> u32 {
+    let job = Allocation::from_variables(|name| env::var(name).ok(), &mut Vec::new());
+    let per_slot = job.ok().and_then(|job| job.cpus_per_slot(machine.hosts())).unwrap_or(1);
+    // `--hint=nomultithread` and `--threads-per-core` leave threads out of the count for each task.
+    let counted = env::var("SLURM_THREADS_PER_CORE").ok().and_then(|threads| threads.parse().ok());
+    cpus.div_ceil(per_slot.min(counted.unwrap_or(per_slot)).max(1))
 }
 
 fn scontrol(arguments: &[&str]) -> Result<Source> {

@@ -16,7 +16,7 @@ mod setup;
 mod speed;
 mod verify;
 
-pub use allocation::allocation;
+pub use allocation::{allocation, slots_for_slurm_cpus};
 pub use capture::{Capture, capture};
 pub use probe::{probe, probe_step};
 pub use rank::{Rank, Sighting};

@@ -23,6 +23,12 @@ expect 'n3 l2 0=0+8' srun -Q -w n3 -n1 "${allocated[@]}"
 salloc -Q -N2 --ntasks-per-node=3 --exclusive "$RHOMAP" -q plan --pattern ring:6 --machine slurm --format json |
     jq -e '[.placement | group_by(.host)[] | length] == [3, 3]' >/dev/null
 
+# Slurm's CPUs are hardware threads here, so 8 for each task are 4 cores; without the second threads, 4 are.
+for request in '-c8' '-c4 --hint=nomultithread'; do
+    salloc -Q -N1 -n2 --exclusive $request "$RHOMAP" -q plan --pattern ring:2 --machine slurm --format json |
+        jq -e '[.placement[].cpus | length] == [8, 8]' >/dev/null
+done
+
 gathered=$(printf "%s switch $whole\n" n1 n2 n3)
 srun -Q -N3 -n6 "$RHOMAP" probe --output srun.toml
 expect "$gathered" "$RHOMAP" machine srun.toml --format json

@@ -67,6 +67,15 @@ impl Allocation {
         self.shares.iter().map(|share| share.name.as_str())
     }
 
+    /// How many of the job's CPUs make one slot, on the host where they are fewest.
+    pub fn cpus_per_slot(&self, hosts: &[Host]) -> Option<u32> {
+        let on = |host: &Host| {
+            let (cpus, slots) = (self.shares[*self.by_name.get(&host.name)?].cpus?, &host.shape.slots);
+            Some(((f64::from(cpus) / slots.len() as f64).round() as u32).min(slots[0].cpus.len() as u32))
+        };
+        hosts.iter().filter_map(on).min()
+    }
+
     fn update(&mut self, name: &str, change: impl FnOnce(&mut Share)) {
         if let Some(&index) = self.by_name.get(name) {
             change(&mut self.shares[index]);
