@@ -42,7 +42,9 @@ pub(super) fn drawing(
     let at = |task: usize| points[task].map(|coordinate| (coordinate * SIDE).round() as i32);
     let count = graph.task_count();
     let shown = (0..count.min(MOST_DOTS)).map(|index| scattered(index, count)).collect_vec();
-    let radius = (190.0 / (shown.len() as f64).sqrt()).clamp(2.0, 13.0).round();
+    // The tasks of a grid pile up, which leaves room for larger dots.
+    let places = shown.iter().map(|&task| at(task).map(|coordinate| coordinate / 8)).unique().count();
+    let radius = (260.0 / (places as f64).sqrt()).clamp(3.0, 13.0).round();
     // Part of a mesh whose edges are all alike would mislead, so edges need to be few or to stand out.
     let mut edges = graph.pairs().k_largest_by(MOST_EDGES + 1, |a, b| a.2.total_cmp(&b.2)).collect_vec();
     let floor = edges.get(MOST_EDGES).map_or(0.0, |edge| edge.2);

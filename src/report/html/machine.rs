@@ -90,7 +90,10 @@ impl View<'_> {
         }
         html! {
             figure.host title=(self.describe(host)) {
-                figcaption { i.swatch style={ "background:" (colour(host)) } {} (label(&self.machine.hosts()[host].name)) }
+                figcaption {
+                    i.swatch style={ "background:" (colour(host)) } {}
+                    (label(&self.machine.hosts()[host].name))
+                }
                 svg width=(columns as f64 * pitch) viewBox={ "0 0 " (columns) " " (rows) } role="img"
                     aria-label=(self.describe(host)) { (squares(cells, 0.875)) }
             }
@@ -109,7 +112,8 @@ impl View<'_> {
             (square % columns, square / columns, total.map(|total| shade(total / slots.len() as f64 / self.latest)))
         });
         html! {
-            svg.hosts viewBox={ "0 0 " (columns) " " (count.div_ceil(columns)) } role="img" aria-label="The hosts by load" {
+            svg.hosts viewBox={ "0 0 " (columns) " " (count.div_ceil(columns)) } role="img"
+                aria-label="The hosts by load" {
                 (squares(cells, 0.875))
                 @for host in (0..hosts).filter(|_| hosts <= MOST_NAMED) {
                     rect x=(host % columns) y=(host / columns) width="1" height="1" { title { (self.describe(host)) } }

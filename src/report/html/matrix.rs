@@ -53,7 +53,8 @@ pub(super) fn drawings(graph: &TaskGraph, machine: &Machine, entries: &[Entry]) 
             @for (entry, sums) in entries.iter().zip(&matrices) {
                 @let cells = sums.iter().enumerate().filter(|&(_, &sum)| sum > 0.0);
                 figure {
-                    svg viewBox={ "0 0 " (side) " " (side) } role="img" aria-label={ "Traffic between slots: " (entry.name) } {
+                    svg viewBox={ "0 0 " (side) " " (side) } role="img"
+                        aria-label={ "Traffic between slots: " (entry.name) } {
                         (squares(cells.map(|(cell, &sum)| (cell % side, cell / side, Some(shade_of(sum)))), 1.0))
                         @for outline in outlines.clone() { (outline) }
                     }
@@ -63,7 +64,9 @@ pub(super) fn drawings(graph: &TaskGraph, machine: &Machine, entries: &[Entry]) 
         }
         div.legend {
             (scale(&amount(least), &amount(most)))
-            p.scale { "traffic in a square" @if merged > 1 { " of " (merged) " × " (merged) " slots" } ", on a log scale" }
+            p.scale {
+                "traffic in a square" @if merged > 1 { " of " (merged) " × " (merged) " slots" } ", on a log scale"
+            }
         }
     }
 }

@@ -64,7 +64,9 @@ pub fn comparison_page(job: &Job, machine: &Machine, plans: &[(&str, &Plan)], op
     let latest = given.iter().map(|(_, plan)| plan.report.balance.finish).fold(0.0, f64::max);
     // One drawing for each given placement, named if there are several.
     let each = |draw: &dyn Fn(&Plan) -> Markup| {
-        html! { div.each { @for (entry, plan) in &given { div { @if !is_single { h3 { (entry.name) } } (draw(plan)) } } } }
+        html! {
+            div.each { @for (entry, plan) in &given { div { @if !is_single { h3 { (entry.name) } } (draw(plan)) } } }
+        }
     };
     let loads = each(&|plan| machine::drawing(graph, machine, &plan.placement, latest));
     let layouts = each(&|plan| {
@@ -76,7 +78,10 @@ pub fn comparison_page(job: &Job, machine: &Machine, plans: &[(&str, &Plan)], op
         each(&|plan| html! { pre { (summary(job, machine, plan).lines().take(MOST_SUMMARY_LINES).join("\n")) } });
     let width = |columns| if is_single { columns } else { 12 };
     let content = html! {
-        div.tiles { @if is_single { (headlines(first)) } @else { @for (entry, plan) in &given { (standing(entry, &plan.report)) } } }
+        div.tiles {
+            @if is_single { (headlines(first)) }
+            @else { @for (entry, plan) in &given { (standing(entry, &plan.report)) } }
+        }
         (panel("machine", width(7), "Load on the machine", &machine::caption(machine), loads))
         (panel("layout", width(5), "Tasks by host", "The spectral layout puts tasks that talk close together.", layouts))
         (panel("traffic", 12, "Traffic between slots", TRAFFIC, matrix::drawings(graph, machine, &entries)))
@@ -100,13 +105,15 @@ fn headlines(report: &Report) -> Markup {
         count => format!("breaks {}: see the summary", counted(count, "rule")),
     };
     html! {
-        (tile("Cost", &amount(report.cost), if report.optimal { "traffic × distance; optimal" } else { "traffic × distance" }))
+        @let meaning = if report.optimal { "traffic × distance; optimal" } else { "traffic × distance" };
+        (tile("Cost", &amount(report.cost), meaning))
         @for (name, order) in [("Against block order", &report.block), ("Against cyclic order", &report.cyclic)] {
             @let caveat = if order.valid { "" } else { " and breaks the limits" };
             (tile(name, &change(report.cost, order.cost), &format!("which costs {}{caveat}", amount(order.cost))))
         }
         @if let Some(time) = report.time.as_ref().filter(|time| time.step_seconds > 0.0) {
-            (tile("Predicted step", &duration(time.step_seconds), &label(&time.bottleneck.to_string()).replace(" -> ", " → ")))
+            @let bottleneck = label(&time.bottleneck.to_string()).replace(" -> ", " → ");
+            (tile("Predicted step", &duration(time.step_seconds), &bottleneck))
         }
         (tile("Imbalance", &change(balance.finish, balance.earliest_finish), &validity))
     }

@@ -25,11 +25,12 @@ pub fn study_page(report: &StudyReport) -> String {
         div.tiles { (headlines(report)) }
         (panel("pareto", 12, "Price against time", PARETO, pareto(report)))
         @for (index, curves) in report.scaling.chunk_by(|a, b| a.job == b.job).take(MOST_CURVES).enumerate() {
-            (panel(&format!("scaling{index}"), 12, &format!("Scaling of {}", label(&curves[0].job)), SCALING, scaling(curves)))
+            @let title = format!("Scaling of {}", label(&curves[0].job));
+            (panel(&format!("scaling{index}"), 12, &title, SCALING, scaling(curves)))
         }
         @if let Some(Candidate { name, .. }) = examined {
             @let title = format!("Losing one part of {}", label(name));
-            (panel("losses", 12, &title, "The jobs are placed anew on what is left.", table(&study::losses(&report.losses), 0)))
+            (panel("losses", 12, &title, LOSSES, table(&study::losses(&report.losses), 0)))
         }
         (panel("candidates", 12, "Candidates", "Cheapest first.", table(&candidates, left_out)))
         (panel("summary", 12, "Summary", "", html! { pre { (study_summary(report)) } }))
@@ -39,6 +40,9 @@ pub fn study_page(report: &StudyReport) -> String {
 
 const PARETO: &str =
     "No candidate is both cheaper and faster than one on the Pareto front. Point at a dot for its figures.";
+const LOSSES: &str = "The jobs are placed anew on what is left.";
+const DOTS: [(&str, &str); 3] =
+    [("chosen", "cheapest that is in time"), ("front", "Pareto front"), ("beaten", "beaten")];
 const SCALING: &str = "The job at each size, on just enough nodes of one type.";
 
 fn headlines(report: &StudyReport) -> Markup {
@@ -89,7 +93,9 @@ fn pareto(report: &StudyReport) -> Markup {
     let beaten = timed().map(|(candidate, _)| candidate).filter(|candidate| !candidate.pareto).collect_vec();
     let [(left, _), (right, _)] = chart.corners();
     let plot = html! {
-        g.beaten { @for candidate in beaten.iter().step_by(beaten.len().div_ceil(MOST_DOTS).max(1)) { (dot(candidate, 4)) } }
+        g.beaten {
+            @for candidate in beaten.iter().step_by(beaten.len().div_ceil(MOST_DOTS).max(1)) { (dot(candidate, 4)) }
+        }
         g.front { polyline points=(chart.line(stairs)) {} @for candidate in &front { (dot(candidate, 5)) } }
         g.chosen {
             @if let Some(deadline) = report.deadline {
@@ -108,7 +114,7 @@ fn pareto(report: &StudyReport) -> Markup {
     html! {
         (chart.draw(plot))
         div.legend {
-            @for (class, meaning) in [("chosen", "cheapest that is in time"), ("front", "Pareto front"), ("beaten", "beaten")] {
+            @for (class, meaning) in DOTS {
                 p.scale { i class={ "dot " (class) } {} (meaning) }
             }
         }
@@ -132,7 +138,8 @@ fn scaling(curves: &[ScalingCurve]) -> Markup {
     let plot = html! {
         @for (index, curve) in curves.iter().enumerate() {
             g style={ "color:" (colour(index)) } {
-                polyline points=(chart.line(values(curve).into_iter().map(|(ranks, seconds)| (ranks, seconds / unit)))) {}
+                @let line = values(curve).into_iter().map(|(ranks, seconds)| (ranks, seconds / unit));
+                polyline points=(chart.line(line)) {}
                 @for (ranks, seconds) in values(curve) {
                     @let (x, y) = chart.at(ranks, seconds / unit);
                     circle cx=(x) cy=(y) r="4" { title { (amount(ranks)) " ranks: " (duration(seconds)) } }
@@ -145,7 +152,10 @@ fn scaling(curves: &[ScalingCurve]) -> Markup {
             div { (chart.draw(plot)) }
             div {
                 @for (index, curve) in curves.iter().enumerate() {
-                    h3 { i.swatch style={ "background:" (colour(index)) } {} (label(&curve.node)) ", " (label(&curve.network)) }
+                    h3 {
+                        i.swatch style={ "background:" (colour(index)) } {}
+                        (label(&curve.node)) ", " (label(&curve.network))
+                    }
                     (table(&study::scaling(curve), 0))
                 }
             }
@@ -160,7 +170,9 @@ fn table(Rows { header, rows }: &Rows, left_out: usize) -> Markup {
         table.rows {
             tr { @for (name, &is_figure) in header.iter().zip(&holds_figures) { th.figure[is_figure] { (name) } } }
             @for row in rows.iter().take(MOST_ROWS) {
-                tr { @for (cell, &is_figure) in row.iter().zip(&holds_figures) { td.figure[is_figure] { (label(cell)) } } }
+                tr {
+                    @for (cell, &is_figure) in row.iter().zip(&holds_figures) { td.figure[is_figure] { (label(cell)) } }
+                }
             }
         }
         @if left_out > 0 { p.caption { (counted(left_out, "more row")) " can be had as CSV." } }
