@@ -78,7 +78,7 @@ def summarise(label: str, cases: list[list[Times]]) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2027)
-    parser.add_argument("--cases", type=int, default=8)
+    parser.add_argument("--cases", type=int, default=24)
     args = parser.parse_args()
     draw = random.Random(args.seed)
     results: dict[str, list[list[Times]]] = {}
