@@ -8,6 +8,7 @@ import itertools
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +40,7 @@ def cloud(count: int) -> Edges:
 
 
 # The traffic, the tasks, the hosts of 32 cores, and the repeats.
-CASES = {
+CASES: dict[str, tuple[Callable[[], Edges], int, int, int]] = {
     "stencil-256": (lambda: stencil(8, 8, 4), 256, 8, 30),
     "cloud-256": (lambda: cloud(256), 256, 8, 30),
     "stencil-4096": (lambda: stencil(16, 16, 16), 4096, 128, 5),

@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
     RhomapJob *loaded;
     RhomapOptions *options = rhomap_options_new();
     check(rhomap_options_set_preset(options, "fast"));
-    check(rhomap_machine_read("machine.toml", NULL, &machine));
+    check(rhomap_machine_read("machine.toml", NULL, false, &machine));
     check(rhomap_job_from_edges(tasks, edges, words, words + edges, bytes, NULL, &loaded));
     for (enum Source source = LOADED; source <= FILE_ON_DISK; source++) {
         double best = INFINITY, cost = 0;

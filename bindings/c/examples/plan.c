@@ -10,7 +10,7 @@ int main(int argc, char **argv) {
     RhomapJob *job = NULL;
     RhomapMachine *machine = NULL;
     RhomapPlan *plan = NULL;
-    int failed = rhomap_job_read(argv[1], NULL, &job) || rhomap_machine_read(argv[2], NULL, &machine) ||
+    int failed = rhomap_job_read(argv[1], NULL, &job) || rhomap_machine_read(argv[2], NULL, false, &machine) ||
                  rhomap_plan(job, machine, NULL, &plan);
     if (failed) {
         fprintf(stderr, "error: %s\n", rhomap_last_error());

@@ -27,7 +27,7 @@ static RhomapMachine *machine_of(Name *hosts, int size) {
     char *text = calloc(size, sizeof(Name) + sizeof " slots=1\n"), *end = text;
     for (int process = 0; process < size; process++) end += sprintf(end, "%s slots=1\n", hosts[process]);
     RhomapMachine *machine;
-    check(rhomap_machine_parse(text, "hostfile", &machine));
+    check(rhomap_machine_parse(text, "hostfile", false, &machine));
     free(text);
     return machine;
 }

@@ -155,10 +155,11 @@ void rhomap_job_free(RhomapJob *job);
 
 // Reads a machine file, Scotch target, lstopo XML, Slurm topology or host file.
 // `format` is as for --machine-format, or NULL to go by the extension and content.
-RhomapStatus rhomap_machine_read(const char *path, const char *format, RhomapMachine **out);
+// `only_free` leaves out what `scontrol show nodes` gives as held by other jobs, as rhomap_select needs.
+RhomapStatus rhomap_machine_read(const char *path, const char *format, bool only_free, RhomapMachine **out);
 
 // As rhomap_machine_read, for text in memory. Paths in it are relative to the working directory.
-RhomapStatus rhomap_machine_parse(const char *text, const char *format, RhomapMachine **out);
+RhomapStatus rhomap_machine_parse(const char *text, const char *format, bool only_free, RhomapMachine **out);
 
 // Only the hosts in a Slurm hostlist, in the machine's order. Slots count from 0 again, and keep their distances.
 RhomapStatus rhomap_machine_subset(const RhomapMachine *machine, const char *hostlist, RhomapMachine **out);

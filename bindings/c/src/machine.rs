@@ -56,10 +56,12 @@ impl RhomapMachine {
 
 unsafe fn load(
     format: *const c_char,
+    only_free: bool,
     read: impl FnOnce(&ReadOptions) -> Result<Loaded> + Send,
 ) -> Result<RhomapMachine> {
     let mut options = ReadOptions::default();
     options.format = unsafe { optional_text("format", format) }?.map(|name| choice("format", name)).transpose()?;
+    options.only_free = only_free;
     let loaded = noting(1, || read(&options))?;
     note(loaded.notes);
     Ok(loaded.machine.into())
@@ -67,14 +69,16 @@ unsafe fn load(
 
 /// Reads a machine file, Scotch target, lstopo XML, Slurm topology or host file.
 /// `format` is as for --machine-format, or NULL to go by the extension and content.
+/// `only_free` leaves out what `scontrol show nodes` gives as held by other jobs, as rhomap_select needs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rhomap_machine_read(
     path: *const c_char,
     format: *const c_char,
+    only_free: bool,
     out: Option<&mut MaybeUninit<*mut RhomapMachine>>,
 ) -> RhomapStatus {
     create(out, || unsafe {
-        arguments::path(path).and_then(|path| load(format, |options| machine::read(path, options)))
+        arguments::path(path).and_then(|path| load(format, only_free, |options| machine::read(path, options)))
     })
 }
 
@@ -83,11 +87,12 @@ pub unsafe extern "C" fn rhomap_machine_read(
 pub unsafe extern "C" fn rhomap_machine_parse(
     text: *const c_char,
     format: *const c_char,
+    only_free: bool,
     out: Option<&mut MaybeUninit<*mut RhomapMachine>>,
 ) -> RhomapStatus {
     create(out, || {
         let source = Source::new("the machine's text", unsafe { arguments::text("text", text) }?);
-        unsafe { load(format, |options| machine::parse(&source, Path::new(""), options)) }
+        unsafe { load(format, only_free, |options| machine::parse(&source, Path::new(""), options)) }
     })
 }
 

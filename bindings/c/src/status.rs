@@ -114,7 +114,7 @@ fn status_of(error: &Error) -> RhomapStatus {
     }
 }
 
-/// Rust prints each panic. Ours go to `rhomap_last_error` instead, and those of other Rust code in the program are kept.
+/// Rust prints each panic. Ours go to `rhomap_last_error` instead; those of the program's other Rust code do not.
 fn silence_panics() {
     type Hook = Box<dyn Fn(&PanicHookInfo) + Send + Sync>;
     static FORMER: OnceLock<Hook> = OnceLock::new();

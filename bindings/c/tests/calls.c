@@ -34,9 +34,15 @@ static void machines(void) {
     rhomap_machine_free(part);
     FAILS(RHOMAP_INVALID, "c1", rhomap_machine_subset(cluster, "c1", &part));
     CHECK(!part);
-    FAILS(RHOMAP_PARSE, ":2:", rhomap_machine_parse("[[nodes]]\nhost = 'a'\n", "toml", &part));
-    FAILS(RHOMAP_IO, "no-such.toml", rhomap_machine_read("no-such.toml", NULL, &part));
-    FAILS(RHOMAP_INVALID, "hostfile", rhomap_machine_parse("a", "hosts", &part));
+    OK(rhomap_machine_parse("NodeName=n1 CPUAlloc=3 CPUTot=4 State=MIXED\nNodeName=n2 CPUTot=4 State=IDLE", NULL, true,
+                            &part));
+    RhomapPlan *plan = planned(two_pairs(), part);
+    CHECK(!strcmp(rhomap_plan_hostlist(plan), "n2"));
+    rhomap_plan_free(plan);
+    rhomap_machine_free(part);
+    FAILS(RHOMAP_PARSE, ":2:", rhomap_machine_parse("[[nodes]]\nhost = 'a'\n", "toml", false, &part));
+    FAILS(RHOMAP_IO, "no-such.toml", rhomap_machine_read("no-such.toml", NULL, false, &part));
+    FAILS(RHOMAP_INVALID, "hostfile", rhomap_machine_parse("a", "hosts", false, &part));
 }
 
 static void jobs(const char *scratch) {
@@ -136,7 +142,7 @@ static void predicted_time(void) {
     RhomapOptions *options = rhomap_options_new();
     RhomapJob *job = two_pairs();
     RhomapPlan *plan;
-    OK(rhomap_machine_read("topologies/mixed-tree.toml", NULL, &machine));
+    OK(rhomap_machine_read("topologies/mixed-tree.toml", NULL, false, &machine));
     OK(rhomap_job_set_timing(job, 10, 1.8));
     OK(rhomap_options_set_objective(options, "time"));
     OK(rhomap_options_set_preset(options, "fast"));
@@ -196,7 +202,7 @@ static void threads_and_stopping(void) {
 
 int main(int argc, char **argv) {
     CHECK(argc == 2 && strchr(rhomap_version(), '.'));
-    OK(rhomap_machine_parse(CLUSTER, NULL, &cluster));
+    OK(rhomap_machine_parse(CLUSTER, NULL, false, &cluster));
     machines();
     jobs(argv[1]);
     evaluating_and_writing(argv[1]);

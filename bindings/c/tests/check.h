@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CHECK(condition)                                                                          \
-    do {                                                                                          \
-        if (!(condition)) {                                                                       \
+#define CHECK(condition)                                                                              \
+    do {                                                                                              \
+        if (!(condition)) {                                                                           \
             fprintf(stderr, "%s:%d: %s [%s]\n", __FILE__, __LINE__, #condition, rhomap_last_error()); \
-            exit(1);                                                                              \
-        }                                                                                         \
+            exit(1);                                                                                  \
+        }                                                                                             \
     } while (0)
 #define OK(call) CHECK((call) == RHOMAP_OK && !*rhomap_last_error())
 #define FAILS(status, words, call) CHECK((call) == (status) && strstr(rhomap_last_error(), words))

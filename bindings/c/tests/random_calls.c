@@ -22,12 +22,12 @@ static size_t below(size_t limit) {
 #define TEXT(...) RARELY(PICK(const char *, NULL, "", "\xff", "a[", "%s\n"), PICK(const char *, __VA_ARGS__))
 #define SCOPE (below(4) ? NULL : TEXT("numa", "socket", "host", "switch"))
 // Puts a new object in the place of an old one, which plans may still refer to.
-#define KEEP(pool, made, release)    \
-    do {                             \
-        size_t at = below(POOL);     \
-        if (!(made)) break;          \
-        release(pool[at]);           \
-        pool[at] = (made);           \
+#define KEEP(pool, made, release) \
+    do {                          \
+        size_t at = below(POOL);  \
+        if (!(made)) break;       \
+        release(pool[at]);        \
+        pool[at] = (made);        \
     } while (0)
 
 static double odd_number(void) { return PICK(double, -1, NAN, INFINITY, -INFINITY, 1e300, 1e100, 1e-320, -0.0); }
@@ -60,10 +60,13 @@ static void make_machine(void) {
     uint32_t slots[MOST];
     switch (below(4)) {
     case 0: done(rhomap_machine_subset(ANY(machines), TEXT("a1", "a[1-2]", "a2,b[1-2]"), &made)); break;
-    case 1: done(rhomap_machine_without_slots(ANY(machines), fill_indices(slots, 8), length(below(MOST)), &made)); break;
+    case 1:
+        done(rhomap_machine_without_slots(ANY(machines), fill_indices(slots, 8), length(below(MOST)), &made));
+        break;
     default:
         done(rhomap_machine_parse(TEXT(CLUSTER, CLUSTER, "a1 slots=3\na2", "torus2D 3 2", "tleaf 2 2 9 3 1"),
-                                  below(4) ? NULL : TEXT("toml", "tgt", "hwloc", "slurm"), RARELY(NULL, &made)));
+                                  below(4) ? NULL : TEXT("toml", "tgt", "hwloc", "slurm"), below(2),
+                                  RARELY(NULL, &made)));
     }
     KEEP(machines, made, rhomap_machine_free);
 }
@@ -76,7 +79,8 @@ static void make_job(void) {
     switch (below(4)) {
     case 0: done(rhomap_job_pattern(TEXT("ring:5", "stencil:2x3", "star:0", "alltoall:99999999"), &made)); break;
     case 1:
-        done(rhomap_job_from_matrix(length(tasks), fill_numbers(bytes, tasks * tasks), fill_numbers(loads, tasks), &made));
+        done(rhomap_job_from_matrix(length(tasks), fill_numbers(bytes, tasks * tasks), fill_numbers(loads, tasks),
+                                    &made));
         break;
     default:
         done(rhomap_job_from_edges(length(tasks), length(below(MOST)), fill_indices(sources, tasks),
@@ -129,13 +133,15 @@ static void make_plan(void) {
     size_t tasks = rhomap_job_task_count(job), kind = below(5);
     done(kind == 0   ? rhomap_evaluate(job, machine, fill_indices(slots, 4), length(tasks), ANY(options), out)
          : kind == 1 ? rhomap_select(job, machine, ANY(options), out)
-         : kind == 2 ? rhomap_replan(job, machine, ANY(plans), below(2) ? SIZE_MAX : small(9), number(), ANY(options), out)
-                     : rhomap_plan(job, machine, ANY(options), out));
+         : kind == 2
+             ? rhomap_replan(job, machine, ANY(plans), below(2) ? SIZE_MAX : small(9), number(), ANY(options), out)
+             : rhomap_plan(job, machine, ANY(options), out));
     if (!made) return;
     plans_made++;
     CHECK(rhomap_plan_task_count(made) == tasks && rhomap_plan_cost(made) >= 0);
     CHECK(kind == 0 || !rhomap_plan_breach(made, 0));
-    for (size_t task = 0; task < tasks; task++) CHECK(rhomap_plan_slots(made)[task] < rhomap_machine_slot_count(machine));
+    for (size_t task = 0; task < tasks; task++)
+        CHECK(rhomap_plan_slots(made)[task] < rhomap_machine_slot_count(machine));
     KEEP(plans, made, rhomap_plan_free);
 }
 
@@ -158,7 +164,8 @@ static void inspect(void) {
 int main(int argc, char **argv) {
     CHECK(argc == 3);
     state = strtoull(argv[1], NULL, 10);
-    void (*const steps[])(void) = {make_machine, make_job, make_job, change_job, change_options, make_plan, make_plan, inspect};
+    void (*const steps[])(void) = {make_machine,   make_job,  make_job,  change_job,
+                                   change_options, make_plan, make_plan, inspect};
     size_t count = strtoull(argv[2], NULL, 10);
     for (size_t step = 0; step < count; step++) steps[below(COUNT(steps))]();
     for (size_t at = 0; at < POOL; at++) {

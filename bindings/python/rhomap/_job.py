@@ -89,6 +89,8 @@ class Job:
 
     def index(self, task: Hashable) -> int:
         """The place of a rank, name or node in `tasks`. A name from a file may be given as a number."""
+        if isinstance(self.tasks, range) and isinstance(task, int | np.integer) and 0 <= task < len(self.tasks):
+            return int(task)
         for key in (task, str(task)):
             if key in self._indices:
                 return self._indices[key]

@@ -24,6 +24,7 @@ class MachineKeywords(TypedDict, total=False):
     hosts: str | Iterable[str] | None
     exclude: str | Iterable[str] | None
     threads_per_core: int | None
+    only_free: bool
 
 
 class Machine:
@@ -33,6 +34,7 @@ class Machine:
         """Reads a machine file, Scotch target, lstopo XML, Slurm topology or host file; or, for "slurm", this job.
 
         `hosts` and `exclude` take a part. `threads_per_core` makes hardware threads slots, and 0 means all of them.
+        `only_free` leaves out what `scontrol show nodes` gives as held by other jobs, as `select` needs.
         """
         if path == "slurm":
             self._handle = _native.Machine.allocation(shutil.which("rhomap"), _reading(keywords))
@@ -87,4 +89,4 @@ def _optional(hosts: str | Iterable[str] | None) -> str | None:
 def _reading(keywords: MachineKeywords) -> dict[str, Any]:
     check_keywords(keywords, MachineKeywords)
     parts = {"hosts": _optional(keywords.get("hosts")), "exclude": _optional(keywords.get("exclude"))}
-    return {"format": None, "threads_per_core": None, **keywords, **parts}
+    return {"format": None, "threads_per_core": None, "only_free": False, **keywords, **parts}

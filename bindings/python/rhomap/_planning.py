@@ -41,7 +41,7 @@ def evaluate(tasks: Tasks, machine: Machine | Path, placement: Placement, **keyw
 
 def select(tasks: Tasks, machine: Machine | Path, **keywords: Unpack[PlanKeywords]) -> Selection:
     """Chooses the hosts to ask for among the machine's free ones, and places the tasks on them."""
-    call = _Call(tasks, machine, keywords)
+    call = _Call(tasks, machine if isinstance(machine, Machine) else Machine(machine, only_free=True), keywords)
     return Selection(_native.Plan.select(call.request), call.job, call.machine)
 
 

@@ -20,6 +20,7 @@ struct Reading {
     hosts: Option<String>,
     exclude: Option<String>,
     threads_per_core: Option<u32>,
+    only_free: bool,
 }
 
 impl Reading {
@@ -27,6 +28,7 @@ impl Reading {
         let mut options = ReadOptions::default();
         options.format = self.format.map(|name| choice("format", &name)).transpose().or_raise()?;
         (options.hosts, options.exclude, options.threads_per_core) = (self.hosts, self.exclude, self.threads_per_core);
+        options.only_free = self.only_free;
         let loaded = run_plain(py, 0, move || read(&options))?;
         warn(py, loaded.notes)?;
         Ok(Machine(loaded.machine.into()))

@@ -3,6 +3,7 @@
 import json
 
 import networkx as nx
+import numpy as np
 import pytest
 import rhomap
 import tomllib
@@ -40,7 +41,7 @@ def test_evaluate_takes_slots_files_and_plans(pairs, machine, tmp_path):
 
 def test_constraints_hold(pairs, machine):
     constraints = [
-        rhomap.Constraint(tasks=[0], cpus=2, gpus=1, features="fast"),
+        rhomap.Constraint(tasks=np.array([0]), cpus=np.int64(2), gpus=1, features="fast"),
         rhomap.Constraint(tasks=[1], hosts=["a2"], core=3, memory="1 GiB"),
         rhomap.Constraint(apart="host"),
     ]
@@ -55,6 +56,13 @@ def test_select_finds_the_one_free_host(pairs, machine):
     assert (chosen.hostlist, chosen.hosts, chosen.cost) == ("b1", ["b1"], 208)
     assert sorted(chosen.slots) == [8, 9, 10, 11]
     assert chosen.report.first_fit.saving > 0 and json.loads(chosen.text("json"))["hostlist"] == "b1"
+
+
+@pytest.mark.filterwarnings("ignore::rhomap.RhomapWarning")
+def test_select_leaves_out_what_slurm_shows_as_busy(pairs, tmp_path):
+    node = "NodeName={} CPUAlloc={} CPUTot=4 Sockets=1 CoresPerSocket=4 ThreadsPerCore=1 State={}\n"
+    (tmp_path / "nodes.txt").write_text(node.format("n1", 2, "MIXED") + node.format("n2", 0, "IDLE"))
+    assert rhomap.select(pairs, tmp_path / "nodes.txt").hostlist == "n2"
 
 
 def test_replan_moves_what_it_must(pairs, machine, tmp_path):

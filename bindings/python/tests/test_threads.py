@@ -18,10 +18,9 @@ def long_job():
 
 def test_another_thread_runs_and_can_cancel(long_job, machine):
     stop = rhomap.Stop()
-    timer = threading.Timer(0.1, stop.cancel)
-    timer.start()
+    threading.Timer(0.1, stop.cancel).start()
     plan = rhomap.plan(long_job, machine, preset="strong", stop=stop)
-    assert timer.finished.is_set(), "the timer could only run without the GIL held"
+    assert stop.is_cancelled, "the timer could only run without the GIL held"
     assert np.bincount(plan.slots).max() <= 1.03 * len(long_job) / 16
 
 
