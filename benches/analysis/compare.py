@@ -13,7 +13,7 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import graphs
 import igraph
@@ -78,7 +78,7 @@ def residual(matrix: Matrix, values: Array, vectors: Array) -> float:
 
 def eigenvectors(program: str, name: str) -> None:
     graph = graphs.FOR_EIGENVECTORS[name]()
-    matrix = laplacian(graph).tocsc()
+    matrix = cast("Matrix", laplacian(graph)).tocsc()
     for count in (2, 8):
         seconds, (values, *vectors) = ours(program, "eigenvectors", graph, count)
         rivals = {}
