@@ -128,10 +128,8 @@ impl Band {
                 sizes[giver] - sizes[1 - giver] + (market.excess[self.parts[1 - giver] as usize]).min(0.0)
             };
             let Some(giver) = (0..2).find(|&giver| overflow(giver) > 0.0) else {
-                for side in 0..2 {
-                    leaving[side]
-                        .iter()
-                        .for_each(|&index| mover.apply(self.vertices[index] as usize, self.parts[1 - side]));
+                for (side, indices) in leaving.iter().enumerate() {
+                    indices.iter().for_each(|&index| mover.apply(self.vertices[index] as usize, self.parts[1 - side]));
                 }
                 break;
             };

@@ -1,11 +1,13 @@
 //! The recursion down the machine: each domain's tasks are divided among its children, level by level.
 
+use itertools::Itertools;
 use tracing::info_span;
 
 use super::anneal::Annealing;
 use super::domain::Domain;
 use super::effort::Effort;
 use super::multiway::Multiway;
+use super::packing::are_whole;
 use super::partition::Partition;
 use super::prices::all_needs;
 use super::target::Target;
@@ -22,6 +24,10 @@ const LOWER_CLAIM: f64 = 0.6;
 const JOINT_HEAT: f32 = 0.25;
 /// Where tasks share slots, children are left idle only if the others keep this much more room than they need.
 const SHARED_HEADROOM: f64 = 1.03;
+/// The room that unequal loads leave unfilled on a slot, in average tasks. The upper levels leave it to the lowest.
+const WASTE: f64 = 0.6;
+/// The share of the slack that a level may take even so.
+const LEAST_CLAIM: f64 = 0.15;
 
 /// Gives each task a slot in the bin where it belongs, nearly but not surely within all limits.
 pub(crate) fn sketch(problem: &Problem, packing: &Packing) -> Vec<u32> {
@@ -45,7 +51,12 @@ pub(super) fn sketch_with(problem: &Problem, packing: &Packing, effort: &Effort)
         frontier: vec![Share { domain: &root, limit: root.room() }],
         part: vec![0; tasks],
         top_step: 0.0,
-        whole: packing.sizes.iter().all(|&size| size == size as i64 as f64),
+        whole: are_whole(&packing.sizes),
+        waste: if problem.limit.exclusive || packing.sizes.iter().all_equal() {
+            0.0
+        } else {
+            WASTE * graph.total_size() / tasks as f64
+        },
     };
     let mut random = Random::new(problem.options.seed);
     while descent.frontier.iter().any(|share| !share.domain.children.is_empty()) {
@@ -89,6 +100,8 @@ struct Descent<'a> {
     top_step: f64,
     /// Whether sizes are whole numbers.
     whole: bool,
+    /// The room that unequal sizes are expected to leave unfilled in each bin.
+    waste: f64,
 }
 
 impl<'a> Descent<'a> {
@@ -118,6 +131,11 @@ impl<'a> Descent<'a> {
         self.refine_jointly(step, random);
     }
 
+    /// The share of a domain's room that is expected to stay unfilled.
+    fn wasted(&self, domain: &Domain) -> f64 {
+        self.waste * domain.bins as f64 / domain.room()
+    }
+
     /// How much of the top level's effort a level deserves.
     fn importance(&self, step: f64) -> f64 {
         (step / self.top_step.max(f64::MIN_POSITIVE)).powf(IMPORTANCE_EXPONENT)
@@ -132,7 +150,10 @@ impl<'a> Descent<'a> {
         let children = if domain.children.is_empty() {
             vec![domain]
         } else {
-            domain.children_for(&needs, if exclusive { 1.0 } else { SHARED_HEADROOM })
+            domain.children_for(
+                &needs,
+                if exclusive { 1.0 } else { SHARED_HEADROOM / (1.0 - 2.0 * self.wasted(domain)).max(0.1) },
+            )
         };
         if let [domain] = children[..] {
             return (vec![Share { domain, limit: domain.room() }], vec![0; graph.len()]);
@@ -144,7 +165,8 @@ impl<'a> Descent<'a> {
             if exclusive || below == 0.0 {
                 return child.room();
             }
-            let limit = child.room() * used.powf(below / (below + domain.step()));
+            let packable = (1.0 - self.wasted(child)).max(used + LEAST_CLAIM * (1.0 - used));
+            let limit = child.room() * used.powf(below / (below + domain.step())).min(packable);
             if self.whole { limit.ceil().min(child.room()) } else { limit }
         };
         let budget = self.effort.passes * self.importance(domain.step()) * graph.pass();
@@ -171,8 +193,12 @@ impl<'a> Descent<'a> {
         );
         target.limits[0] = self.frontier.iter().map(|share| share.limit).collect();
         let target = target.at_true_distances(step, budget);
-        let partition = Partition::new(self.graph, &target, std::mem::take(&mut self.part));
+        let partition = Partition::new(self.graph, &target, self.part.clone());
         let annealing = Annealing { budget, heat: JOINT_HEAT, exact: true, stop: &self.problem.options.stop };
-        self.part = annealing.refine(self.graph, &target, partition, random).part;
+        let (before, refined) = (partition.cost, annealing.refine(self.graph, &target, partition, random));
+        // It may have paid dearly for room, which repair finds more cheaply. Other resources are worth paying for here.
+        if refined.cost < before || !self.graph.needs.is_empty() {
+            self.part = refined.part;
+        }
     }
 }

@@ -17,6 +17,8 @@ pub(super) struct Domain {
     pub distance: Option<f64>,
     /// The distance that traffic which stays inside is expected to travel.
     pub inner: f64,
+    /// The number of bins in it.
+    pub bins: usize,
     /// The room, then the supply of each further resource.
     pub supplies: Vec<f64>,
 }
@@ -30,7 +32,7 @@ impl Domain {
             let further = packing.resources.iter().map(|resource| sum(&resource.supply));
             let supplies = std::iter::once(sum(&packing.room)).chain(further).collect();
             let inner = if slots.len() > 1 { source.distance.unwrap_or(0.0) } else { 0.0 };
-            Self { children: Vec::new(), slots, group, distance: Some(inner), inner, supplies }
+            Self { children: Vec::new(), slots, group, distance: Some(inner), inner, bins: 1, supplies }
         };
         let slots = source.slots.iter().copied().filter(|&slot| packing.room[slot as usize] > 0.0);
         let mut children: Vec<Self> = if !source.children.is_empty() {
@@ -48,7 +50,8 @@ impl Domain {
         let below = children.iter().map(|child| child.inner).sum::<f64>() / children.len() as f64;
         let across = source.distance.unwrap_or_else(|| children[0].distance_to(&children[1], machine));
         let inner = below + CROSSING * (across - below);
-        Some(Self { children, slots: Vec::new(), group, distance: source.distance, inner, supplies })
+        let bins = children.iter().map(|child| child.bins).sum();
+        Some(Self { children, slots: Vec::new(), group, distance: source.distance, inner, bins, supplies })
     }
 
     pub fn room(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 mod anneal;
 mod bands;
+mod candidate;
 pub(crate) mod constrained;
 mod descent;
 mod domain;
@@ -16,10 +17,12 @@ mod mover;
 mod multiway;
 mod packing;
 mod partition;
+mod polish;
 mod prices;
 mod problem;
 mod rebalance;
 mod region;
+mod relieve;
 mod repair;
 mod solve;
 mod target;

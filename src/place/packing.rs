@@ -29,28 +29,28 @@ impl Packing {
         let loads = problem.graph.loads();
         let (lightest, heaviest) =
             loads.iter().fold((f64::INFINITY, 0f64), |(low, high), &load| (low.min(load), high.max(load)));
-        let whole = loads.iter().all(|&load| load == load as i64 as f64);
-        let mut room = vec![0.0; problem.machine.slot_count()];
-        for &slot in &problem.usable {
-            let most = problem.room(slot);
-            if most >= lightest {
-                room[slot as usize] = if whole && most < 1e15 { most as i64 as f64 } else { most };
-            }
-        }
-        if heaviest == 0.0 {
-            // Any slot could take them all, but a launcher could not.
-            let each = loads.len().div_ceil(problem.usable.len()) as f64;
-            problem.usable.iter().for_each(|&slot| room[slot as usize] = each);
-            return Self { sizes: vec![1.0; loads.len()], room, resources: Vec::new() };
-        }
         if !problem.limit.exclusive {
-            return Self { sizes: loads.to_vec(), room, resources: Vec::new() };
+            // Room counts in whole tasks if they are alike, and else in whole units if the loads do.
+            let unit = if lightest == heaviest { heaviest } else { 1.0 };
+            let sizes = loads.iter().map(|load| if unit > 0.0 { load / unit } else { 1.0 }).collect_vec();
+            let whole = are_whole(&sizes);
+            let mut room = vec![0.0; problem.machine.slot_count()];
+            for &slot in problem.usable.iter().filter(|&&slot| problem.room(slot) >= lightest) {
+                // Any slot could take all tasks of no load, but a launcher could not.
+                let most = if unit > 0.0 {
+                    problem.room(slot) / unit
+                } else {
+                    loads.len().div_ceil(problem.usable.len()) as f64
+                };
+                room[slot as usize] = if whole { most.floor() } else { most };
+            }
+            return Self { sizes, room, resources: Vec::new() };
         }
         // With a task to a slot, a load only rules out the slots that are too slow for it.
         let takes_some = |&&slot: &&u32| (lightest..heaviest).contains(&problem.room(slot));
         let classes = problem.usable.iter().filter(takes_some).map(|&slot| problem.room(slot));
         let classes = classes.dedup().sorted_by(f64::total_cmp).dedup().collect_vec();
-        let mut seats = vec![0.0; room.len()];
+        let mut seats = vec![0.0; problem.machine.slot_count()];
         problem.usable.iter().for_each(|&slot| seats[slot as usize] = f64::from(problem.room(slot) >= lightest));
         let resource = |&too_little: &f64| Resource {
             need: loads.iter().map(|&load| f64::from(load > too_little)).collect(),
@@ -60,4 +60,8 @@ impl Packing {
             classes.iter().step_by(classes.len().div_ceil(MAX_SPEED_CLASSES).max(1)).map(resource).collect();
         Self { sizes: vec![1.0; loads.len()], room: seats, resources }
     }
+}
+
+pub(super) fn are_whole(sizes: &[f64]) -> bool {
+    sizes.iter().all(|&size| size == size as i64 as f64)
 }

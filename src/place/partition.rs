@@ -51,7 +51,7 @@ impl Partition {
     /// The earlier of two equal ones. If `exact`, room comes first; otherwise excess is priced in.
     pub fn better_of(self, other: Self, exact: bool) -> Self {
         let score = |partition: &Self| {
-            let overload = if exact { partition.markets[0].overload() } else { 0.0 };
+            let overload = if exact { partition.markets[0].total_surplus() } else { 0.0 };
             (overload, partition.cost + partition.markets.iter().map(Market::debt).sum::<f64>())
         };
         if score(&other) < score(&self) { other } else { self }

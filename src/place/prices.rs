@@ -82,6 +82,15 @@ impl Market {
         self.excess.iter().map(|excess| excess.max(0.0)).sum::<f64>() / self.grain
     }
 
+    /// The whole average vertices that a part holds too many. Less than one is left to swaps, once tasks have their slots.
+    pub fn surplus(&self, part: usize) -> f64 {
+        (self.excess[part] / self.grain + 1e-3).floor().max(0.0)
+    }
+
+    pub fn total_surplus(&self) -> f64 {
+        (0..self.excess.len()).map(|part| self.surplus(part)).sum()
+    }
+
     /// About what it would cost to shed the excess.
     pub fn debt(&self) -> f64 {
         (0..).zip(&self.excess).map(|(part, excess)| excess.max(0.0) * self.price(part, -excess / 2.0)).sum()

@@ -66,6 +66,18 @@ impl<'a> Problem<'a> {
         objective::cost(self.graph, self.machine, slots)
     }
 
+    /// The cost of a task's traffic if it alone were moved to `slot`.
+    pub fn cost_at(&self, task: u32, slot: u32, slots: &[u32]) -> f64 {
+        let neighbours = self.graph.neighbours(task as usize);
+        neighbours.map(|(other, weight)| weight * self.machine.distance(slot, slots[other as usize])).sum()
+    }
+
+    /// The usable slots, those with numbers near to `slot` first.
+    pub fn outwards_from(&self, slot: u32) -> impl Iterator<Item = u32> + '_ {
+        let (before, after) = self.usable.split_at(self.usable.partition_point(|&other| other < slot));
+        itertools::interleave(after, before.iter().rev()).copied()
+    }
+
     /// Whether a placement on the usable slots keeps the balance rule.
     pub fn admits(&self, slots: &[u32]) -> bool {
         self.limit.breach(&self.limit.measure(self.graph.loads(), self.machine, slots)).is_none()

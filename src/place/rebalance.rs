@@ -27,7 +27,7 @@ pub(super) fn rebalance(mover: &mut Mover) {
         least = overload;
         pass_along(mover);
     }
-    if mover.markets[0].overload() > 0.0 {
+    if mover.markets[0].total_surplus() > 0.0 {
         jump(mover);
     }
 }
@@ -91,7 +91,7 @@ fn routes(mover: &Mover, entering: &[Vec<Offer>]) -> Vec<(u32, u32)> {
 /// Moves the most loosely tied vertices of overfull parts to any part that they fit.
 fn jump(mover: &mut Mover) {
     let graph = mover.graph;
-    let is_overfull = |mover: &Mover, vertex: usize| mover.markets[0].excess[mover.states[vertex].part as usize] > 0.0;
+    let is_overfull = |mover: &Mover, vertex: usize| mover.markets[0].surplus(mover.states[vertex].part as usize) > 0.0;
     let mut leavers = Vec::new();
     for vertex in (0..graph.len()).filter(|&vertex| graph.sizes[vertex] > 0.0) {
         if is_overfull(mover, vertex) {

@@ -4,6 +4,7 @@ use std::collections::BinaryHeap;
 
 use super::Problem;
 use super::exchange::{Move, Rules};
+use super::relieve::relieve;
 
 /// Slots that a displaced task could take, among which it picks the cheapest.
 const CHOICES: usize = 12;
@@ -43,6 +44,9 @@ impl Rules for SlotLoads<'_> {
 
 /// Tasks that do not fit look for a near slot, heaviest first, and may displace lighter ones. `None` if one finds none.
 pub(super) fn repair(problem: &Problem, mut slots: Vec<u32>) -> Option<Vec<u32>> {
+    if !problem.limit.exclusive {
+        relieve(problem, &mut slots);
+    }
     let loads = problem.graph.loads();
     let mut seated = vec![Vec::new(); problem.machine.slot_count()];
     (0..).zip(&slots).for_each(|(task, &slot)| seated[slot as usize].push(task));
@@ -50,13 +54,9 @@ pub(super) fn repair(problem: &Problem, mut slots: Vec<u32>) -> Option<Vec<u32>>
         Repair { problem, carried: SlotLoads::new(problem, &slots).carried, seated, homeless: BinaryHeap::new() };
     problem.usable.iter().for_each(|&slot| repair.shed(slot));
     while let Some((_, task)) = repair.homeless.pop() {
-        let cost = |slot: u32| -> f64 {
-            let neighbours = problem.graph.neighbours(task as usize);
-            neighbours.map(|(other, weight)| weight * problem.machine.distance(slot, slots[other as usize])).sum()
-        };
         let cheapest = |accepts: &dyn Fn(u32) -> bool| {
             let choices = nearby(problem, &slots, task).filter(|&slot| accepts(slot)).take(CHOICES);
-            choices.map(|slot| (cost(slot), slot)).min_by(|a, b| a.0.total_cmp(&b.0))
+            choices.map(|slot| (problem.cost_at(task, slot, &slots), slot)).min_by(|a, b| a.0.total_cmp(&b.0))
         };
         let load = loads[task as usize];
         let (_, slot) = cheapest(&|slot| repair.has_room(slot, load))
@@ -71,9 +71,8 @@ pub(super) fn repair(problem: &Problem, mut slots: Vec<u32>) -> Option<Vec<u32>>
 
 /// The slots of a task's neighbours, then all usable slots outwards from its own.
 fn nearby<'a>(problem: &'a Problem, slots: &'a [u32], task: u32) -> impl Iterator<Item = u32> + 'a {
-    let (before, after) = problem.usable.split_at(problem.usable.partition_point(|&slot| slot < slots[task as usize]));
     let friends = problem.graph.row(task as usize).0.iter().map(|&other| slots[other as usize]);
-    friends.chain(itertools::interleave(after, before.iter().rev()).copied())
+    friends.chain(problem.outwards_from(slots[task as usize]))
 }
 
 struct Repair<'a> {

@@ -52,8 +52,7 @@ pub(super) fn block_size(count: usize) -> usize {
 /// The `count` lowest pairs, without a constant ground state.
 pub(super) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution {
     let (n, block) = (pencil.len(), block_size(count));
-    let is_worth_factor =
-        effort.tolerance < TIGHT && (block > LANES || n <= LARGE) && pencil.is_narrow();
+    let is_worth_factor = effort.tolerance < TIGHT && (block > LANES || n <= LARGE) && pencil.is_narrow();
     let factor = is_worth_factor.then(|| Factor::within(pencil, CHEAP_FACTOR)).flatten();
     let start = factor.as_ref().and_then(|factor| lanczos::lowest(pencil, factor, count, block, effort.tolerance));
     let start = start.unwrap_or_else(|| parallel::map(0..block / LANES, |index| pencil.random_panel(index)));
