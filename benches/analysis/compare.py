@@ -13,7 +13,7 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import graphs
 import igraph
@@ -21,7 +21,6 @@ import numpy as np
 import pyamg
 from graphs import Array, Matrix
 from scipy import io, sparse
-from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import eigsh, lobpcg
 from sklearn.cluster import SpectralClustering
 from sklearn.metrics import adjusted_rand_score
@@ -78,7 +77,7 @@ def residual(matrix: Matrix, values: Array, vectors: Array) -> float:
 
 def eigenvectors(program: str, name: str) -> None:
     graph = graphs.FOR_EIGENVECTORS[name]()
-    matrix = cast("Matrix", laplacian(graph)).tocsc()
+    matrix: Matrix = sparse.csc_array(sparse.diags_array(graph.sum(axis=1)) - graph)
     for count in (2, 8):
         seconds, (values, *vectors) = ours(program, "eigenvectors", graph, count)
         rivals = {}

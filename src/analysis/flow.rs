@@ -22,7 +22,7 @@ pub(super) fn minimum_side(pencil: &Pencil) -> Vec<u32> {
     let by_degree = |&a: &usize, &b: &usize| pencil.diagonal[a].total_cmp(&pencil.diagonal[b]);
     let lightest = (0..pencil.len()).min_by(by_degree).unwrap_or(0);
     let (mut best, mut side) = (pencil.diagonal[lightest], vec![lightest as u32]);
-    let order = pencil.reach((0..pencil.len()).max_by(by_degree).unwrap_or(0), &mut vec![false; pencil.len()]);
+    let order = depth_first(pencil, (0..pencil.len()).max_by(by_degree).unwrap_or(0));
     if order.len() < pencil.len() {
         return order;
     }
@@ -35,6 +35,18 @@ pub(super) fn minimum_side(pencil: &Pencil) -> Vec<u32> {
         network.is_sink[vertex as usize] = true;
     }
     side
+}
+
+/// The component of `first`. Each vertex is then mostly next to the last, whose flow it can take over.
+fn depth_first(pencil: &Pencil, first: usize) -> Vec<u32> {
+    let (mut order, mut pending, mut is_seen) = (Vec::new(), vec![first], vec![false; pencil.len()]);
+    while let Some(vertex) = pending.pop() {
+        if !std::mem::replace(&mut is_seen[vertex], true) {
+            order.push(vertex as u32);
+            pending.extend(pencil.row(vertex).map(|(other, _)| other).filter(|&other| !is_seen[other]));
+        }
+    }
+    order
 }
 
 struct Network<'a> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use rhomap::analysis::{self, ClusterOptions, Neighbourhood, Similarity, SimilarityOptions};
 use rhomap::formats::{Source, vertex_table};
 use rhomap::spectral::Laplacian;
-use rhomap::{Result, TaskGraph, report};
+use rhomap::{Error, Result, TaskGraph, report};
 
 use super::analysis_args::{AnalysisOutput, GraphArgs, remark};
 use super::choice;
@@ -75,7 +75,9 @@ impl Args {
         (options.k, options.max_k, options.dimensions) = (self.k, self.max_k, self.dimensions);
         (options.laplacian, options.seed, options.labels) = (self.laplacian, self.seed, column);
         if let Some(path) = self.labels.as_ref().filter(|_| options.labels.is_none()) {
-            options.labels = Some(vertex_table::read_labels(&Source::read(Path::new(path))?, &graph)?);
+            let unknown =
+                |error| Error::invalid(format!("--labels names no attribute, column or readable file: {error}"));
+            options.labels = Some(vertex_table::read_labels(&Source::read(Path::new(path)).map_err(unknown)?, &graph)?);
         }
         let found = analysis::cluster(&graph, &options)?;
         let is_merged = found.k < found.components;

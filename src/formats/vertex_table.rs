@@ -20,7 +20,7 @@ pub fn read_potential(source: &Source, graph: &TaskGraph) -> Result<Vec<f64>> {
     values(source, graph, POTENTIAL, finite)
 }
 
-/// Known classes: one a line, or the columns `vertex,label`.
+/// Known classes, whatever their letter case: one a line, or the columns `vertex,label`.
 pub fn read_labels(source: &Source, graph: &TaskGraph) -> Result<Vec<String>> {
     values(source, graph, CLASS, label)
 }
@@ -32,7 +32,11 @@ fn finite(row: &Row, column: usize) -> Result<f64> {
 
 fn label(row: &Row, column: usize) -> Result<String> {
     let label = row.text(column);
-    if label.is_empty() { Err(row.error(format!("column {} has no label", column + 1))) } else { Ok(label.into()) }
+    if label.is_empty() {
+        Err(row.error(format!("column {} has no label", column + 1)))
+    } else {
+        Ok(label.to_lowercase())
+    }
 }
 
 fn is_among(cell: &str, names: &[&str]) -> bool {
@@ -50,7 +54,7 @@ fn values<T>(
             || cells.len() > 1 && !cells[0].is_empty() && is_among(&cells[0], NAME)
     };
     let (table, n) = (Table::expecting(source, is_header)?, graph.task_count());
-    if table.width() == 1 {
+    if table.width() == 1 && table.column(NAME).is_none() {
         let mut values = Vec::new();
         table.for_each_row(|row| read(row, 0).map(|value| values.push(value)))?;
         return match values.len() {
@@ -83,7 +87,10 @@ pub fn read_features(source: &Source, labels: Option<&str>) -> Result<(Features,
     let mut first_cells = Vec::new();
     table.for_each_row(|row| {
         for (column, is_numeric) in is_numeric.iter_mut().enumerate().filter(|(_, is_numeric)| !**is_numeric) {
-            *is_numeric = row.as_number(column).is_some() && !is_among(&row.text(column), MISSING);
+            // A number with a unit counts, so that it is refused and its column is not lost.
+            let text = row.text(column);
+            let has_unit = text.split_once(' ').is_some_and(|(number, _)| number.parse::<f64>().is_ok());
+            *is_numeric = has_unit || row.as_number(column).is_some() && !is_among(&text, MISSING);
         }
         first_cells.push(row.text(0));
         Ok(())
@@ -96,6 +103,11 @@ pub fn read_features(source: &Source, labels: Option<&str>) -> Result<(Features,
         Some(column) == class_column || table.header().and_then(|header| header.get(column)).is_some_and(is_aside)
     };
     let columns = (0..table.width()).filter(|&column| is_numeric[column] && !is_described(column)).collect_vec();
+    for column in
+        (0..table.width()).filter(|&column| !is_numeric[column] && !is_described(column) && Some(column) != name_column)
+    {
+        tracing::warn!("{}: column {} holds no numbers, and is passed over", source.name(), column + 1);
+    }
     if columns.is_empty() {
         return Err(source.error("no column holds numbers to cluster by"));
     }

@@ -132,20 +132,20 @@ impl Pencil {
 
     /// The vertices of each connected component, breadth first, which keeps neighbours near in memory.
     pub fn components(&self) -> Vec<Vec<u32>> {
-        let mut seen = vec![false; self.len()];
-        (0..self.len()).filter_map(|first| (!seen[first]).then(|| self.reach(first, &mut seen))).collect()
-    }
-
-    /// The component of `first`, breadth first. Its vertices become `seen`.
-    pub fn reach(&self, first: usize, seen: &mut [bool]) -> Vec<u32> {
-        let (mut members, mut next) = (vec![first as u32], 0);
-        seen[first] = true;
-        while let Some(&i) = members.get(next) {
-            let unseen = self.row(i as usize).filter(|&(j, _)| !std::mem::replace(&mut seen[j], true));
-            members.extend(unseen.map(|(j, _)| j as u32));
-            next += 1;
+        let (mut seen, mut components) = (vec![false; self.len()], Vec::new());
+        for first in 0..self.len() {
+            if std::mem::replace(&mut seen[first], true) {
+                continue;
+            }
+            let (mut members, mut next) = (vec![first as u32], 0);
+            while let Some(&i) = members.get(next) {
+                let unseen = self.row(i as usize).filter(|&(j, _)| !std::mem::replace(&mut seen[j], true));
+                members.extend(unseen.map(|(j, _)| j as u32));
+                next += 1;
+            }
+            components.push(members);
         }
-        members
+        components
     }
 
     /// Applies `work` to the pencil of each of the `components`, whose vertices are numbered in the order given.

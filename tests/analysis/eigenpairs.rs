@@ -130,7 +130,7 @@ fn bad_requests_are_refused() {
 #[test]
 fn an_eigenvalue_repeated_more_often_than_a_panel_is_wide_is_found_each_time() {
     // Seven equal legs on one vertex swing against each other in six ways, as a path that is held at one end does.
-    let legs = (1..=140).map(|i| (i, if i <= 7 { 0 } else { i - 7 }, 1.0));
+    let legs = (1..=140u32).map(|i| (i, i.saturating_sub(7), 1.0));
     let operator = Operator::new(&TaskGraph::from_pairs(141, legs).unwrap(), Laplacian::Plain).unwrap();
     assert_near(&checked_values(&operator, 8)[1..7], &[2.0 - 2.0 * (TAU / 82.0).cos(); 6], 1e-10);
 }
