@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let from_arrays = || TaskGraph::from_flows(count, flows(), Measure::Bytes).map(Job::from);
     let from_file = || tasks::read(&folder.join("tasks.csv"), &Default::default());
 
-    let time = |call: &dyn Fn() -> rhomap::Result<rhomap::Plan>| {
+    let time = |call: &dyn Fn() -> rhomap::Result<rhomap::Plan>| -> rhomap::Result<()> {
         let (mut best, mut cost) = (f64::INFINITY, 0.0);
         for _ in 0..repeats {
             let start = Instant::now();
@@ -32,7 +32,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             best = best.min(start.elapsed().as_secs_f64());
         }
         println!("{best} {cost}");
-        rhomap::Result::Ok(())
+        Ok(())
     };
     let job = from_arrays()?;
     time(&|| rhomap::plan(&job, &machine, &options))?;

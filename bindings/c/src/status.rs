@@ -14,6 +14,7 @@ use crate::arguments::{c_string, required};
 /// How a call ended.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(clippy::enum_variant_names, reason = "C has one namespace for them")]
 pub enum RhomapStatus {
     /// Done.
     RhomapOk = 0,

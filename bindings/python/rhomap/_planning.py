@@ -30,7 +30,7 @@ def plan(tasks: Tasks, machine: Machine | Path, **keywords: Unpack[PlanKeywords]
     Raises `NoPlacementError` without a valid placement, `InputError` for bad input, and `OSError`.
     """
     call = _Call(tasks, machine, keywords)
-    return Plan(_native.Plan.plan(call.request), call.job, call.machine)
+    return Plan(_native.Plan.place(call.request), call.job, call.machine)
 
 
 def evaluate(tasks: Tasks, machine: Machine | Path, placement: Placement, **keywords: Unpack[PlanKeywords]) -> Plan:

@@ -114,7 +114,7 @@ type Seat = (usize, Vec<u32>, Vec<u32>, Vec<u32>, Vec<u32>);
 #[pymethods]
 impl Plan {
     #[staticmethod]
-    fn plan(request: Request) -> PyResult<Self> {
+    fn place(request: Request) -> PyResult<Self> {
         request.answer(|job, machine, options| rhomap::plan(job, machine, options).map(Answer::Plan))
     }
 
