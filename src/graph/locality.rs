@@ -74,16 +74,21 @@ pub(crate) fn mostly_near<I: Iterator<Item = u32>>(count: usize, neighbours: imp
 fn breadth_first(tasks: &TaskGraph) -> Vec<u32> {
     let count = tasks.task_count();
     let (mut order, mut seen) = (vec![0; count + 1], vec![false; count]);
-    let (mut visited, mut found) = (0, 0);
+    let (mut visited, mut found, mut rows) = (0, 0, Vec::new());
     for root in 0..count {
         order[found] = root as u32;
         found += usize::from(!std::mem::replace(&mut seen[root], true));
         while visited < found {
-            for &next in tasks.row(order[visited] as usize).0 {
-                order[found] = next;
-                found += usize::from(!std::mem::replace(&mut seen[next as usize], true));
+            // Gathering many rows at once lets their cache misses overlap.
+            let batch = &order[visited..found.min(visited + 64)];
+            rows.extend(batch.iter().map(|&task| tasks.row(task as usize).0).map(|row| (row, row.first().copied())));
+            visited += batch.len();
+            for (row, first) in rows.drain(..) {
+                for next in first.into_iter().chain(row.iter().skip(1).copied()) {
+                    order[found] = next;
+                    found += usize::from(!std::mem::replace(&mut seen[next as usize], true));
+                }
             }
-            visited += 1;
         }
     }
     order.truncate(count);

@@ -9,13 +9,29 @@ use super::polish::polish;
 use super::repair::repair;
 use super::tidy::tidy;
 use super::{Packing, Problem, exhaustive, grid};
-use crate::Preset;
+use crate::{Preset, parallel};
 
 /// The cheapest valid placement found, as each task's slot.
 pub(crate) fn solve(problem: &Problem) -> Vec<u32> {
-    let launcher = problem.launcher_orders().iter().filter(|order| order.valid);
-    let launcher = launcher.map(|order| Candidate { slots: order.slots.clone(), cost: order.cost });
-    let launcher = launcher.reduce(Candidate::cheaper);
+    // Finding a grid is serial, and so is the start of a search, so the launcher's orders are scored meanwhile.
+    let (own, orders) = parallel::join(|| own_starts(problem), || problem.launcher_orders());
+    let orders = orders.iter().filter(|order| order.valid);
+    let orders = orders.map(|order| Candidate { slots: order.slots.clone(), cost: order.cost });
+    let best = orders.chain(own.candidates).reduce(Candidate::cheaper).expect("a search is skipped only for a grid");
+    let best = polish(problem, best, &own.effort, own.was_repaired);
+    let is_thorough = problem.options.preset == Preset::Strong && !problem.options.stop.is_due();
+    let mut slots = is_thorough.then(|| exhaustive::cheaper_than(problem, best.cost)).flatten().unwrap_or(best.slots);
+    tidy(problem, &mut slots);
+    slots
+}
+
+struct Starts {
+    candidates: Vec<Candidate>,
+    effort: Effort,
+    was_repaired: bool,
+}
+
+fn own_starts(problem: &Problem) -> Starts {
     let grid = grid::place(problem);
     // A search seldom beats compact boxes, so against them it runs a preset lower.
     let preset = match (problem.options.preset, grid.as_ref().is_some_and(|grid| grid.compact)) {
@@ -24,16 +40,12 @@ pub(crate) fn solve(problem: &Problem) -> Vec<u32> {
         (Preset::Default, true) => Some(Preset::Fast),
         (Preset::Strong, true) => Some(Preset::Default),
     };
+    // Without traffic, all valid placements are equal.
+    let preset = preset.map(|preset| if problem.graph.pair_count() == 0 { Preset::Fast } else { preset });
     let effort = Effort::of(preset.unwrap_or(Preset::Fast), problem.options.start);
-    let preset = preset.filter(|_| launcher.as_ref().is_none_or(|order| order.cost > 0.0));
     let (searched, was_repaired) = preset.map(|_| search(problem, &effort)).unzip();
-    let starts = launcher.into_iter().chain(grid.map(|grid| Candidate::new(problem, grid.slots))).chain(searched);
-    let best = starts.reduce(Candidate::cheaper).expect("the search is skipped only for another start");
-    let best = polish(problem, best, &effort, was_repaired == Some(true));
-    let is_thorough = problem.options.preset == Preset::Strong && !problem.options.stop.is_due();
-    let mut slots = is_thorough.then(|| exhaustive::cheaper_than(problem, best.cost)).flatten().unwrap_or(best.slots);
-    tidy(problem, &mut slots);
-    slots
+    let candidates = grid.map(|grid| Candidate::new(problem, grid.slots)).into_iter().chain(searched).collect();
+    Starts { candidates, effort, was_repaired: was_repaired == Some(true) }
 }
 
 /// The spectral recursion's placement, and whether it had to be repaired.

@@ -9,7 +9,7 @@ use crate::analysis::{Hub, hubs};
 use crate::limits::{self, Balance};
 use crate::objective::{self, LevelCost, Prediction};
 use crate::place::Problem;
-use crate::{Job, Machine, Options, Result};
+use crate::{Job, Machine, Options, Result, parallel};
 
 /// What a placement costs, and how it compares.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -59,13 +59,20 @@ impl Report {
         let Problem { graph, machine, limit, .. } = problem;
         let [block, cyclic] =
             problem.launcher_orders().each_ref().map(|order| Baseline { cost: order.cost, valid: order.valid });
-        let levels = objective::levels(graph, machine, &placement.slots);
-        let balance = limit.measure(graph.loads(), machine, &placement.slots);
+        let ((levels, hubs), (balance, lower_bound)) = parallel::join(
+            || (objective::levels(graph, machine, &placement.slots), hubs(graph)),
+            || {
+                (
+                    limit.measure(graph.loads(), machine, &placement.slots),
+                    objective::floor(graph, machine, limit, problem.options),
+                )
+            },
+        );
         let mut report = Self {
             cost: levels.iter().fold(0.0, |sum, level| sum + level.cost),
-            lower_bound: objective::floor(graph, machine, limit, problem.options),
+            lower_bound,
             optimal: false,
-            hubs: hubs(graph),
+            hubs,
             levels,
             breaches: limit.breach(&balance).into_iter().collect(),
             balance,
