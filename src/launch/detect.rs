@@ -21,7 +21,8 @@ pub(super) fn choose(wanted: Option<Launcher>, program: Option<&str>) -> Result<
     let mut other = None;
     for (launcher, program) in PROGRAMS.into_iter().filter_map(|program| Some((identify(program)?, program))) {
         if wanted.is_none_or(|wanted| wanted == launcher) {
-            return Ok((launcher, Some(program.into())));
+            // Intel's mpirun and mpiexec are scripts, which would not pass signals on.
+            return Ok((launcher, (launcher != Launcher::Intel).then(|| program.into())));
         }
         other = other.or(program.starts_with("mpi").then_some((launcher, program)));
     }

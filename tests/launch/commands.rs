@@ -86,6 +86,14 @@ fn run_passes_on_signals() {
 }
 
 #[test]
+fn a_signal_ends_what_a_script_started() {
+    let folder = Folder::new(json!({}));
+    folder.run_script("sleep 60 >/dev/null 2>&1 & echo $! >orphan; kill -TERM $PPID; wait").assert().code(143);
+    let orphan = std::fs::read_to_string(folder.0.path().join("orphan")).unwrap();
+    assert!(!Path::new("/proc").join(orphan.trim()).exists());
+}
+
+#[test]
 fn run_exports_only_granted_gpus() {
     let folder = Folder::new(json!({"gpus": [1]}));
     let run = |granted| folder.run_script("echo $CUDA_VISIBLE_DEVICES").env("CUDA_VISIBLE_DEVICES", granted).assert();

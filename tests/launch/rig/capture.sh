@@ -1,4 +1,4 @@
-# Capture under both Open MPIs, and the whole way with LAMMPS: capture, plan, run, verify.
+# With the real kernel's CPUs: capture under both Open MPIs, and the whole way with LAMMPS.
 source tests/launch/rig/common.sh
 printf 'n1 slots=2\nn2 slots=2\nn3 slots=2\n' >hosts
 
@@ -25,6 +25,13 @@ for mpi in openmpi4 openmpi5; do
 done
 ends_with 2 with-mpi mpich rhomap capture -o none.csv -- mpiexec -n 1 true
 says 'only Open MPI has the monitoring'
+
+echo "More ranks than this host has cores"
+rhomap -q probe -o here.toml
+rhomap -q plan --pattern "ring:$((2 * $(nproc) + 1))" --machine here.toml --output crowded.json
+for mpi in openmpi4 openmpi5 mpich; do
+    ends_with 0 with-mpi $mpi rhomap verify crowded.json --oversubscribe
+done
 
 echo LAMMPS
 lammps=(lmp -in "$ROOT/tests/launch/rig/melt.lmp" -log none)
