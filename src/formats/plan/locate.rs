@@ -14,8 +14,10 @@ pub fn is_stored_placement(source: &Source) -> bool {
     is_json(source) || launcher::is_rankfile(source)
 }
 
+/// A plan below a comment or a code fence counts too, so that its error is about JSON.
 fn is_json(source: &Source) -> bool {
     source.bytes().trim_ascii_start().starts_with(b"{")
+        || memchr::memmem::find(source.bytes(), b"\"placement\":").is_some()
 }
 
 /// Reads a JSON plan or a rankfile. Hosts and named tasks are matched by name, and cores by their logical numbers.
