@@ -74,8 +74,11 @@ fn read_list(file: &Path) -> Result<Vec<u32>> {
 mod tests {
     use super::*;
 
-    /// The cores of 16 CPUs, where `groups` gives, for each file, the number that CPUs of one group have in common.
-    fn cores_of(groups: &[(&str, fn(u32) -> u32)]) -> Vec<Vec<u32>> {
+    /// Gives the CPUs of one group the same number.
+    type Grouping = fn(u32) -> u32;
+
+    /// The cores of 16 CPUs, each of which has these files.
+    fn cores_of(groups: &[(&str, Grouping)]) -> Vec<Vec<u32>> {
         let root = tempfile::tempdir().unwrap();
         std::fs::write(root.path().join("online"), "0-15\n").unwrap();
         for (cpu, (file, group)) in (0..16).cartesian_product(groups) {

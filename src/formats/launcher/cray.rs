@@ -12,7 +12,7 @@ use crate::{Error, Result};
 fn fill_order<'a>(ranks: &Ranks<'a>) -> Vec<(&'a str, Vec<usize>)> {
     let mut by_host = ranks.by_host.clone();
     let position = |&rank: &usize| (ranks.plan.seat(rank).cores, ranks.plan.seat(rank).cpus);
-    by_host.iter_mut().for_each(|(_, own)| own.sort_by_key(position));
+    by_host.iter_mut().for_each(|(_, own)| own.sort_by_cached_key(position));
     by_host
 }
 
