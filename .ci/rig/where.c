@@ -21,10 +21,12 @@ int main(void) {
     char host[256];
     cpu_set_t cpus;
     if (gethostname(host, sizeof host) || sched_getaffinity(0, sizeof cpus, &cpus)) return 1;
-    printf("%d %s", rank, host);
+    char line[8192], *end = line + sprintf(line, "%d %s", rank, host);
     for (int cpu = 0, count = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &cpus)) printf("%c%d", count++ ? ',' : ' ', cpu);
-    printf("\n");
+        if (CPU_ISSET(cpu, &cpus)) end += sprintf(end, "%c%d", count++ ? ',' : ' ', cpu);
+    *end++ = '\n';
+    /* In one piece, since MPICH unbuffers standard output and ranks' lines would mix. */
+    if (write(STDOUT_FILENO, line, end - line) < 0) return 1;
 #ifdef WITH_MPI
     MPI_Finalize();
 #endif
