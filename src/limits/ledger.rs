@@ -31,8 +31,8 @@ pub(crate) struct Ledger<'s> {
     pub balances: Vec<f64>,
     /// The sum of [`Self::awkwardness`] over the placed tasks.
     pub total_awkwardness: u64,
+    pub fit: Fit,
     pace: f64,
-    fit: Fit,
     zones: GpuZones,
     /// By bond: how many of its tasks are placed, and where the latest went.
     anchors: Vec<(u32, u32)>,
@@ -56,15 +56,22 @@ impl<'s> Ledger<'s> {
         }
     }
 
+    /// Whether a slot is fast enough for a task, and on a host that it may use.
+    #[inline]
+    pub fn may_use(&self, task: u32, slot: u32) -> bool {
+        let Site { graph, machine, demands, .. } = self.site;
+        graph.loads()[task as usize] <= self.pace * machine.slot(slot).speed
+            && demands.reaches_host(task, machine.host_of(slot))
+    }
+
     /// The slots that a task would have from `slot` on, if they suit it, whatever else is placed.
     #[inline]
     pub fn suitable_run(&self, task: u32, slot: u32) -> Option<&'s [u32]> {
         let (site, machine) = (self.site, self.site.machine);
         let (run, first) = (site.run(task, slot)?, machine.slot(slot));
         let in_one_domain = |bond: &Bond| !bond.together || site.domains(bond.scope, run).nth(1).is_none();
-        let suits = site.graph.loads()[task as usize] <= self.pace * first.speed
+        let suits = self.may_use(task, slot)
             && site.demands.need(task).core.is_none_or(|core| core == first.core)
-            && site.demands.reaches_host(task, machine.host_of(slot))
             && (self.fit != Fit::Snug || site.sprawl(run) < STRADDLING)
             && site.demands.bonds.of(task).all(|(_, bond)| in_one_domain(bond));
         suits.then_some(run)

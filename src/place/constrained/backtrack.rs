@@ -9,9 +9,8 @@ const MOST_TASKS: usize = 96;
 
 /// Places `tasks` on an empty ledger: `Some(false)` if that is impossible, and `None` if `work` steps do not tell.
 pub(super) fn backtrack(ledger: &mut Ledger, tasks: &[u32], work: usize) -> Option<bool> {
-    if tasks.len() > MOST_TASKS {
-        return None;
-    }
+    // Too many tasks can still be shown impossible by some of them.
+    let (tasks, is_whole) = (&tasks[..tasks.len().min(MOST_TASKS)], tasks.len() <= MOST_TASKS);
     let site = ledger.site;
     let mut twins = vec![None; site.machine.hosts().len()];
     for (&earlier, &host) in site.hosts().iter().tuple_windows() {
@@ -23,7 +22,7 @@ pub(super) fn backtrack(ledger: &mut Ledger, tasks: &[u32], work: usize) -> Opti
                 .all(|&task| site.demands.reaches_host(task, earlier) == site.demands.reaches_host(task, host));
         twins[host] = can_trade.then_some(earlier);
     }
-    Search { residents: vec![0; twins.len()], ledger, twins, work }.place(tasks, 0)
+    Search { residents: vec![0; twins.len()], ledger, twins, work }.place(tasks, 0).filter(|&found| is_whole || !found)
 }
 
 /// Of placements that mirror each other, only the first in the order of the search is visited.

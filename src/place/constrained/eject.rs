@@ -14,18 +14,12 @@ const TRIALS: usize = 24;
 /// How many random moves follow each ejection, so that spare room shifts about.
 const SHAKES: usize = 8;
 
-/// Places the `homeless` within `work` steps, or returns those that are then without a place.
+/// Places the `homeless` within `work` steps, if it can.
 ///
 /// With `shake`, tasks that are not in the way move too, which solves tighter jobs.
-pub(super) fn eject(
-    ledger: &mut Ledger,
-    mut homeless: Vec<u32>,
-    work: usize,
-    shake: bool,
-    stop: &Stop,
-) -> Result<(), Vec<u32>> {
+pub(super) fn eject(ledger: &mut Ledger, mut homeless: Vec<u32>, work: usize, shake: bool, stop: &Stop) -> bool {
     if homeless.is_empty() {
-        return Ok(());
+        return true;
     }
     let mut search = Search::new(ledger);
     homeless.reverse();
@@ -35,9 +29,7 @@ pub(super) fn eject(
         }
         // A short search goes on past a stop, since there is no valid plan to return yet.
         if search.work > work || (search.work > work / 16 && stop.is_due()) {
-            homeless.push(task);
-            homeless.reverse();
-            return Err(homeless);
+            return false;
         }
         search.prices[task as usize] += search.bulks[task as usize];
         match search.cheapest_ejection(task) {
@@ -50,7 +42,7 @@ pub(super) fn eject(
         }
         (0..if shake { SHAKES } else { 0 }).for_each(|_| search.shake());
     }
-    Ok(())
+    true
 }
 
 struct Search<'l, 's> {

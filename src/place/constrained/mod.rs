@@ -9,6 +9,7 @@ mod eject;
 mod greedy;
 mod keeper;
 mod mixed;
+mod overflow;
 mod seats;
 mod witness;
 
@@ -140,12 +141,14 @@ impl<'a> Constrained<'a> {
     /// Places the tasks that `ledger` lacks, at or near their `hints`, and moves others only where it must.
     pub fn complete(&self, mut ledger: Ledger, hints: &[u32]) -> Option<Vec<u32>> {
         let _phase = info_span!("repair").entered();
-        let mut missing = hardest_first(&self.site);
-        missing.retain(|&task| ledger.run_of(task).is_none());
+        let order = hardest_first(&self.site);
+        let missing = order.iter().copied().filter(|&task| ledger.run_of(task).is_none()).collect_vec();
         let homeless = greedy::settle(&mut ledger, &missing, hints);
+        if homeless.is_empty() {
+            return Some(ledger.slots);
+        }
         let work = witness::BRIEF_WORK + witness::WORK_PER_TASK * hints.len();
-        let mut eject = |homeless, shake| eject::eject(&mut ledger, homeless, work, shake, &self.problem.options.stop);
-        eject(homeless, false).or_else(|homeless| eject(homeless, true)).ok().map(|()| ledger.slots)
+        witness::finish_packing(&self.ledger_as(ledger.fit), ledger, homeless, &order, work, &self.problem.options.stop)
     }
 
     /// Makes the problem's launcher orders those that respect the constraints.

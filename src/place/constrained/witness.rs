@@ -1,20 +1,26 @@
 //! A valid placement that ignores traffic, and with it the balance limit that the constraints allow.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::backtrack::backtrack;
 use super::eject::eject;
 use super::greedy::{Turn, fill, hardest_first, settle};
+use super::overflow::trade;
 use crate::limits::words::tasks_named;
 use crate::limits::{Fit, Ledger, Site, latest_finish};
 use crate::place::{Problem, block_order, cyclic_order};
-use crate::{Error, Result};
+use crate::{Error, Result, Stop};
 
 /// The steps of a search on which the answer hangs, beyond [`WORK_PER_TASK`].
-const FULL_WORK: usize = 8_000_000;
+const FULL_WORK: usize = 6_000_000;
 /// The steps of a search for something that is only preferred, or that is tried many times.
 pub(super) const BRIEF_WORK: usize = 200_000;
 pub(super) const WORK_PER_TASK: usize = 100;
+/// A small job needs no more steps than this for each pair of its tasks.
+const WORK_PER_PAIR: usize = 5000;
+const MOST_SUSPECTS: usize = 4;
 /// The earliest finish under constraints is sought to within this factor.
 const PRECISION: f64 = 1.002;
 const MOST_BISECTIONS: usize = 16;
@@ -117,18 +123,22 @@ impl Search<'_> {
                 (closest, homeless) = (ledger, left);
             }
         }
-        let exhaust = |work: usize| {
-            let mut ledger = empty.clone();
-            backtrack(&mut ledger, order, work).map(|found| found.then_some(Witness { slots: ledger.slots, fit }))
-        };
-        let (mut stuck, stop) = (homeless[0], &problem.options.stop);
-        let verdict = exhaust(work / 16).or_else(|| {
-            match eject(&mut closest, homeless, work + WORK_PER_TASK * order.len(), true, stop) {
-                Ok(()) => return Some(Some(Witness { slots: closest.slots, fit })),
-                Err(left) => stuck = left[0],
-            }
-            if stop.is_due() { None } else { exhaust(2 * work) }
+        let (stop, work) =
+            (&problem.options.stop, work.min(WORK_PER_PAIR * order.len().pow(2)) + WORK_PER_TASK * order.len());
+        // Tasks that found no place are the likeliest to be impossible, so they and their groups are tried first.
+        let suspects = homeless.iter().take(MOST_SUSPECTS).flat_map(|&task| {
+            site.demands.bonds.of(task).flat_map(|(_, bond)| bond.tasks.iter().copied()).chain([task])
         });
+        let suspects: HashSet<u32> = suspects.collect();
+        let suspects_first = order.iter().copied().sorted_by_key(|task| !suspects.contains(task)).collect_vec();
+        let exhaust = |order: &[u32], work: usize| {
+            let mut ledger = empty.clone();
+            backtrack(&mut ledger, order, work).map(|found| found.then_some(ledger.slots))
+        };
+        let stuck = homeless[0];
+        let verdict = (exhaust(&suspects_first, work / 32).or_else(|| exhaust(order, work / 32)))
+            .or_else(|| finish_packing(&empty, closest, homeless, order, work, stop).map(Some))
+            .or_else(|| exhaust(order, if stop.is_due() { 0 } else { work }));
         let trouble = || {
             format!(
                 "{} is left without a place, and needs {}",
@@ -137,10 +147,28 @@ impl Search<'_> {
             )
         };
         match verdict {
-            Some(Some(witness)) => Ok(witness),
+            Some(Some(slots)) => Ok(Witness { slots, fit }),
             Some(None) => Err(Error::Infeasible(format!("every packing was tried; {}", trouble()))),
             None if stop.is_due() => Err(Error::NoneFound(format!("it was stopped early; {}", trouble()))),
             None => Err(Error::NoneFound(trouble())),
         }
     }
+}
+
+/// Places the `homeless` beside the tasks in `ledger`, by ever more drastic means. `order` has all tasks, hardest first.
+pub(super) fn finish_packing(
+    empty: &Ledger,
+    mut ledger: Ledger,
+    homeless: Vec<u32>,
+    order: &[u32],
+    work: usize,
+    stop: &Stop,
+) -> Option<Vec<u32>> {
+    let before = ledger.slots.clone();
+    if eject(&mut ledger, homeless, work / 16, false, stop) {
+        return Some(ledger.slots);
+    }
+    let mut ledger = empty.clone();
+    let homeless = settle(&mut ledger, order, &trade(empty, &before, work, stop));
+    eject(&mut ledger, homeless, work, true, stop).then_some(ledger.slots)
 }

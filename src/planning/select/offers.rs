@@ -12,6 +12,8 @@ use crate::{Error, Job, Machine, Options, Result};
 
 /// How many hosts, of those that the most confined task may use, become the centre of a proposal.
 const SCARCE_CENTRES: usize = 2;
+/// Among how many of the hardest needs that task is sought.
+const SCARCE_NEEDS: usize = 8;
 
 pub(super) struct Offers<'a> {
     pub machine: &'a Machine,
@@ -151,11 +153,18 @@ impl<'a> Offers<'a> {
 
     /// Proposals that begin where the most confined tasks must go.
     pub fn around_scarce_hosts(&self) -> Vec<Vec<usize>> {
-        let sites = self.islands.iter().filter_map(|island| Some(&island.packer.as_ref()?.site));
-        let centres = sites.flat_map(|site| {
-            let scarcest = site.tasks().map(|task| site.hosts_for(task)).min_by_key(|hosts| hosts.len());
-            let scarce = scarcest.filter(|hosts| hosts.len() < site.hosts().len()).unwrap_or_default();
-            scarce.iter().map(|&host| host as usize).filter(|&host| self.places[host] > 0)
+        let centres = self.islands.iter().filter_map(|island| island.packer.as_ref()).flat_map(|packer| {
+            let (site, ledger) = (&packer.site, packer.ledger());
+            let kinds = hardest_first(site).into_iter().unique_by(|&task| site.demands.need(task)).take(SCARCE_NEEDS);
+            let hosts = |task: u32| {
+                site.hosts_for(task)
+                    .iter()
+                    .map(|&host| host as usize)
+                    .filter(|&host| ledger.may_fit_on(task, host))
+                    .collect_vec()
+            };
+            let scarce = kinds.map(hosts).min_by_key(Vec::len).filter(|hosts| hosts.len() < site.hosts().len());
+            scarce.into_iter().flatten().filter(|&host| self.places[host] > 0)
         });
         let centres = centres.sorted_by_key(|&host| std::cmp::Reverse(self.places[host])).take(SCARCE_CENTRES);
         centres.map(|host| vec![host]).collect()

@@ -1,6 +1,7 @@
 //! Sets of hosts with enough places: those that schedulers choose, and those that promise to be cheaper.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use itertools::Itertools;
 
@@ -10,6 +11,10 @@ use super::tree::Tree;
 
 /// How many sizes of host are tried as the smallest to accept.
 const THRESHOLDS: usize = 8;
+/// A set of routers is chosen from the nearest with this many times the places that it needs.
+const NEARBY: u32 = 3;
+/// How many of those are compared at each step.
+const CHOICES: usize = 64;
 
 /// The first hosts with places, on the first island.
 pub(super) fn first_fit(offers: &Offers, tasks: u32) -> Vec<usize> {
@@ -130,22 +135,36 @@ impl Chooser<'_> {
         self.joined(whole.chain(self.cheapest(roomy.into_iter(), rest)), self.tree.distance(node).unwrap_or(0.0))
     }
 
-    /// The routers nearest to `seed`.
+    /// Routers around `seed`, each next one the nearest to all those before it.
     fn ball(&self, seed: usize, routers: &[(usize, u32)], tasks: u32) -> Share {
         let machine = self.tree.offers.machine;
-        let slot = |router: usize| machine.slots_of(self.tree.children(router)[0]).start;
-        let distance = |router: usize| machine.distance(slot(seed), slot(router));
-        let nearest =
-            routers.iter().map(|&(router, places)| Reverse((distance(router).to_bits(), Reverse(places), router)));
-        let mut nearest: std::collections::BinaryHeap<_> = nearest.collect();
+        let attachment = |router: usize| (router - self.tree.host_count()) as u32;
+        let distance = |a: usize, b: usize| machine.router_distances().between(attachment(a), attachment(b));
+        let nearest = routers
+            .iter()
+            .map(|&(router, places)| Reverse((distance(seed, router).to_bits(), Reverse(places), router)));
+        let mut nearest: BinaryHeap<_> = nearest.collect();
         let nearest =
             std::iter::from_fn(|| nearest.pop()).map(|Reverse((_, Reverse(places), router))| (router, places));
-        let taken = in_order(nearest, tasks).collect_vec();
-        let away = taken.iter().filter(|&&(router, _)| router != seed);
-        let (sum, count) = away.fold((0.0, 0.0), |(sum, count), &(router, tasks)| {
-            (sum + f64::from(tasks) * distance(router), count + f64::from(tasks))
-        });
-        self.joined(taken.into_iter().map(|(router, tasks)| self.share(router, tasks)), sum / f64::max(count, 1.0))
+        // As (router, places, distance to the tasks so far).
+        let mut nearby = in_order(nearest, NEARBY * tasks).map(|(router, places)| (router, places, 0.0)).collect_vec();
+        let (mut taken, mut left, mut apart, mut pairs) = (Vec::new(), tasks, 0.0, 0.0);
+        nearby.reverse();
+        while left > 0 {
+            let choices = nearby.len().saturating_sub(CHOICES);
+            let Some(next) = nearby[choices..].iter().position_max_by(|a, b| f64::total_cmp(&b.2, &a.2)) else { break };
+            let (router, places, far) = nearby.remove(choices + next);
+            let share = places.min(left);
+            (apart, pairs) = (apart + far * f64::from(share), pairs + f64::from(tasks - left) * f64::from(share));
+            taken.push((router, share));
+            left -= share;
+            let far_from = |other: usize, &(router, share): &(usize, u32)| f64::from(share) * distance(router, other);
+            nearby[choices..].iter_mut().for_each(|(other, _, far)| *far += far_from(*other, &(router, share)));
+            if let Some((other, _, far)) = choices.checked_sub(1).map(|newcomer| &mut nearby[newcomer]) {
+                *far = taken.iter().map(|earlier| far_from(*other, earlier)).sum();
+            }
+        }
+        self.joined(taken.into_iter().map(|(router, tasks)| self.share(router, tasks)), apart / f64::max(pairs, 1.0))
     }
 
     /// The traffic that stays within no one of `parts` goes `distance`.
