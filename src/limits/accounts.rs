@@ -58,6 +58,13 @@ impl Site<'_> {
         [self.size(task), need.memory as f64, need.gpus.into(), 1.0]
     }
 
+    /// Of each stock, the least that any of `tasks` takes.
+    pub fn least_appetite(&self, tasks: &[u32]) -> Amounts {
+        let of =
+            |stock: Stock| tasks.iter().map(|&task| self.appetite(task)[stock as usize]).fold(f64::INFINITY, f64::min);
+        Stock::ALL.map(of)
+    }
+
     /// What a task draws on `slots`, as (account, amount).
     #[inline]
     pub fn draws<'s>(&'s self, task: u32, slots: &'s [u32]) -> impl Iterator<Item = (usize, f64)> + 's {

@@ -1,8 +1,9 @@
-//! Trying every placement of a small job, which either finds one or proves that none exists.
+//! Trying every placement of a small job: for any that is valid, or for the cheapest.
 
 use itertools::Itertools;
 
-use crate::limits::{Ledger, Stock, covers, total};
+use super::pull;
+use crate::limits::{Ledger, covers, total};
 
 /// Bounds the depth of the search.
 const MOST_TASKS: usize = 96;
@@ -11,40 +12,68 @@ const MOST_TASKS: usize = 96;
 pub(super) fn backtrack(ledger: &mut Ledger, tasks: &[u32], work: usize) -> Option<bool> {
     // Too many tasks can still be shown impossible by some of them.
     let (tasks, is_whole) = (&tasks[..tasks.len().min(MOST_TASKS)], tasks.len() <= MOST_TASKS);
-    let site = ledger.site;
-    let mut twins = vec![None; site.machine.hosts().len()];
-    for (&earlier, &host) in site.hosts().iter().tuple_windows() {
-        let (earlier, host) = (earlier as usize, host as usize);
-        let can_trade = site.are_twins(earlier, host)
-            && site.machine.hosts()[earlier].attachment == site.machine.hosts()[host].attachment
-            && tasks
-                .iter()
-                .all(|&task| site.demands.reaches_host(task, earlier) == site.demands.reaches_host(task, host));
-        twins[host] = can_trade.then_some(earlier);
-    }
-    Search { residents: vec![0; twins.len()], ledger, twins, work }.place(tasks, 0).filter(|&found| is_whole || !found)
+    Search::new(ledger, tasks, work, None).place(tasks, 0, 0.0).filter(|&found| is_whole || !found)
+}
+
+/// The cheapest placement that `work` steps find on an `empty` ledger, among those no more awkward than `best`.
+pub(super) fn cheapest(mut empty: Ledger, tasks: &[u32], work: usize, best: Best) -> Vec<u32> {
+    let mut search = Search::new(&mut empty, tasks, work, Some(best));
+    search.place(tasks, 0, 0.0);
+    search.best.map(|best| best.slots).unwrap_or_default()
+}
+
+/// The placement to beat.
+pub(super) struct Best {
+    pub slots: Vec<u32>,
+    pub cost: f64,
+    pub awkwardness: u64,
 }
 
 /// Of placements that mirror each other, only the first in the order of the search is visited.
 struct Search<'l, 's> {
     ledger: &'l mut Ledger<'s>,
-    /// By host, the one before it if they are twins.
+    /// By host, the one before it if they can trade their tasks.
     twins: Vec<Option<usize>>,
     residents: Vec<u32>,
     work: usize,
+    /// `None` if any valid placement will do.
+    best: Option<Best>,
 }
 
-impl Search<'_, '_> {
-    /// The first task takes a slot on `first_host` or later.
-    fn place(&mut self, tasks: &[u32], first_host: u32) -> Option<bool> {
-        let Some((&task, rest)) = tasks.split_first() else { return Some(true) };
-        let (site, demands) = (self.ledger.site, &self.ledger.site.demands);
+impl<'l, 's> Search<'l, 's> {
+    fn new(ledger: &'l mut Ledger<'s>, tasks: &[u32], work: usize, best: Option<Best>) -> Self {
+        let (site, hosts) = (ledger.site, ledger.site.machine.hosts());
+        let mut twins = vec![None; hosts.len()];
+        for (earlier, host) in site.hosts().iter().map(|&host| host as usize).tuple_windows() {
+            let reaches_both =
+                |&task: &u32| site.demands.reaches_host(task, earlier) == site.demands.reaches_host(task, host);
+            let can_trade = hosts[earlier].attachment == hosts[host].attachment
+                && site.are_twins(earlier, host)
+                && tasks.iter().all(reaches_both);
+            twins[host] = can_trade.then_some(earlier);
+        }
+        Self { residents: vec![0; hosts.len()], ledger, twins, work, best }
+    }
+
+    /// The first task takes a slot on `first_host` or later. `cost` is that among the placed tasks.
+    fn place(&mut self, tasks: &[u32], first_host: u32, cost: f64) -> Option<bool> {
+        if self.best.as_ref().is_some_and(|best| cost >= best.cost || self.ledger.total_awkwardness > best.awkwardness)
+        {
+            return Some(false);
+        }
+        let Some((&task, rest)) = tasks.split_first() else {
+            self.best
+                .iter_mut()
+                .for_each(|best| (best.slots, best.cost) = (self.ledger.slots.clone(), cost * (1.0 - 1e-12)));
+            return Some(self.best.is_none());
+        };
+        let (site, demands, weighs_traffic) = (self.ledger.site, &self.ledger.site.demands, self.best.is_some());
         self.work = self.work.checked_sub(site.hosts().len() + tasks.len())?;
         if !self.has_stocks_for(tasks) {
             return Some(false);
         }
         let likeness = |task: u32| (demands.need(task), site.graph.loads()[task as usize], demands.bonds.indices(task));
-        let next_is_alike = rest.first().is_some_and(|&next| likeness(next) == likeness(task));
+        let next_is_alike = !weighs_traffic && rest.first().is_some_and(|&next| likeness(next) == likeness(task));
         let slots_are_alike =
             tasks.iter().all(|&task| demands.need(task).cpus == 1 && demands.need(task).core.is_none());
         for &host in site.hosts_for(task).iter().filter(|&&host| host >= first_host) {
@@ -56,14 +85,16 @@ impl Search<'_, '_> {
             let mut tried = None;
             for &slot in site.slots_on(index) {
                 self.work = self.work.checked_sub(1)?;
-                let core = site.machine.slot(slot);
-                let state = Some((core.speed, core.numa, core.socket, self.ledger.balances[slot as usize]));
+                let (core, leaf) = (site.machine.slot(slot), site.machine.hierarchy().leaf_of_slot[slot as usize]);
+                let company = weighs_traffic.then(|| (leaf, self.ledger.slots.iter().position(|&other| other == slot)));
+                let state = Some((core.speed, core.numa, core.socket, self.ledger.balances[slot as usize], company));
                 if (slots_are_alike && state == tried) || !self.ledger.try_put(task, slot) {
                     continue;
                 }
                 tried = state;
                 self.residents[index] += 1;
-                if self.place(rest, if next_is_alike { host } else { 0 })? {
+                let cost = if weighs_traffic { cost + pull(self.ledger, task, slot) } else { 0.0 };
+                if self.place(rest, if next_is_alike { host } else { 0 }, cost)? {
                     return Some(true);
                 }
                 self.residents[index] -= 1;
@@ -76,10 +107,8 @@ impl Search<'_, '_> {
     /// Leaves out the hosts that are too full for any of the tasks.
     fn has_stocks_for(&self, tasks: &[u32]) -> bool {
         let site = self.ledger.site;
-        let appetites = tasks.iter().map(|&task| site.appetite(task));
-        let least =
-            Stock::ALL.map(|stock| appetites.clone().fold(f64::INFINITY, |least, own| least.min(own[stock as usize])));
+        let (least, appetite) = (site.least_appetite(tasks), total(tasks.iter().map(|&task| site.appetite(task))));
         let stocks = site.hosts().iter().map(|&host| site.host_stocks(&self.ledger.balances, host as usize));
-        covers(&total(stocks.filter(|stocks| covers(stocks, &least))), &total(appetites))
+        covers(&total(stocks.filter(|stocks| covers(stocks, &least))), &appetite)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::limits::{Amounts, Ledger, NOWHERE, Need, STRADDLING, Scope, Site, Stock, covers, total};
+use crate::limits::{Amounts, Ledger, NOWHERE, Need, STRADDLING, Scope, Site, covers, total};
 
 /// How many hosts near its hint, and how many beside its neighbours, a displaced task chooses from.
 const CHOICES: usize = 4;
@@ -99,9 +99,7 @@ pub(crate) enum Turn {
 /// Places `tasks` on hosts in the order of their `rank`, blind to traffic. Returns those that fit nowhere.
 pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32, turn: Turn) -> Vec<u32> {
     let site = ledger.site;
-    let least = tasks.iter().fold([f64::INFINITY; Stock::ALL.len()], |least: Amounts, &task| {
-        std::array::from_fn(|stock| least[stock].min(site.appetite(task)[stock]))
-    });
+    let least = site.least_appetite(tasks);
     // By reach: its hosts in order, and where a search among them starts.
     let mut queues: HashMap<u32, (Vec<u32>, usize)> = HashMap::new();
     // A host that was too full for a task stays too full for its like.

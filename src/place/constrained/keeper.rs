@@ -8,7 +8,7 @@ use crate::place::{Move, Rules};
 #[derive(Clone)]
 pub(crate) struct Keeper<'s> {
     ledger: Ledger<'s>,
-    most_awkwardness: u64,
+    pub most_awkwardness: u64,
 }
 
 impl<'s> Keeper<'s> {

@@ -5,15 +5,18 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use tracing::info_span;
 
+use super::backtrack::{Best, cheapest};
 use super::witness::Witness;
-use super::{Constrained, Keeper, Turn, align, fill};
-use crate::limits::{NOWHERE, Site, Stock};
+use super::{Constrained, Keeper, Turn, align, fill, hardest_first};
+use crate::limits::{Fit, NOWHERE, Site, Stock};
 use crate::place::problem::LauncherOrder;
 use crate::place::{self, Heat, Packing, Problem, Resource, block_order, cyclic_order, exchange, sketch};
 use crate::{Preset, TaskGraph, parallel};
 
 /// The most sets of hosts, and the most groups kept apart, that the recursion balances; repair sees to the rest.
 const MOST_BALANCED: usize = 3;
+/// Up to this many tasks, a bounded search of all placements follows.
+const MOST_EXHAUSTED: usize = 16;
 
 pub(super) fn solve(constrained: &Constrained, witness: &Witness) -> Vec<u32> {
     let (problem, site) = (constrained.with_launcher_orders(), &constrained.site);
@@ -35,21 +38,27 @@ pub(super) fn solve(constrained: &Constrained, witness: &Witness) -> Vec<u32> {
     let starts = starts.map(|slots| (problem.cost(&slots), slots)).sorted_by(|a, b| a.0.total_cmp(&b.0));
 
     let _phase = info_span!("exchange").entered();
-    let (runs, passes) = match problem.options.preset {
-        Preset::Fast => (1, 10.0),
-        Preset::Default => (2, 150.0),
-        Preset::Strong => (4, 1000.0),
+    let (runs, passes, steps) = match problem.options.preset {
+        Preset::Fast => (1, 10.0, 20_000),
+        Preset::Default => (2, 150.0, 1_000_000),
+        Preset::Strong => (4, 1000.0, 20_000_000),
     };
     let starts = starts.take(2).collect_vec();
     let annealed = parallel::map(0..runs, |run| {
         let (mut slots, temperature) = (starts[run / 2 % starts.len()].1.clone(), [0.03, 0.2][run % 2]);
         let passes = constrained.passes(passes);
         let mut keeper = Keeper::new(constrained, &slots);
-        exchange(problem, &mut slots, &mut keeper, Heat { temperature, passes, run });
+        // On idle hosts, tasks would only drift.
+        exchange(&problem.on_hosts_of(&slots), &mut slots, &mut keeper, Heat { temperature, passes, run });
         (problem.cost(&slots), slots)
     });
-    let cheapest = starts.into_iter().chain(annealed).min_by(|a, b| a.0.total_cmp(&b.0));
-    let mut slots = cheapest.map_or_else(|| witness.slots.clone(), |(_, slots)| slots);
+    let best = starts.into_iter().chain(annealed).min_by(|a, b| a.0.total_cmp(&b.0));
+    let (cost, mut slots) = best.expect("the witness is a start");
+    if slots.len() <= MOST_EXHAUSTED && !problem.options.stop.is_due() {
+        let awkwardness = Keeper::new(constrained, &slots).most_awkwardness;
+        let best = Best { slots, cost: cost * (1.0 - 1e-12), awkwardness };
+        slots = cheapest(constrained.ledger_as(Fit::Loose), &hardest_first(site), steps, best);
+    }
     ascend(site, &mut slots);
     slots
 }

@@ -6,8 +6,12 @@ use std::collections::BinaryHeap;
 use itertools::Itertools;
 use tracing::info_span;
 
+use crate::Stop;
 use crate::limits::{Fit, Ledger, NOWHERE};
 use crate::place::constrained::{Constrained, align, cheapest_nearby, hardest_first, pull};
+
+/// How many of a moved task's neighbours are looked at again, so that dense graphs stay cheap.
+const MOST_FOLLOWERS: usize = 16;
 
 /// How many tasks must leave their `homes` for the slots of an `empty` ledger to hold the rest.
 pub(super) fn crowded_out(empty: &Ledger, homes: &[u32]) -> usize {
@@ -38,7 +42,7 @@ pub(super) fn mend(constrained: &Constrained, homes: &[u32]) -> Vec<u32> {
             .zip(&staying.slots)
             .filter(|&(_, &slot)| slot != NOWHERE)
             .for_each(|(task, &slot)| ledger.put(task, slot));
-        spread_out(&mut ledger);
+        spread_out(&mut ledger, &constrained.problem.options.stop);
         for task in site.tasks() {
             if is_overloaded(&ledger, task) {
                 ledger.lift(task);
@@ -60,21 +64,23 @@ fn is_overloaded(ledger: &Ledger, task: u32) -> bool {
 
 /// Moves tasks off overloaded slots, and places those without a slot, always the one that loses least first. Tasks so
 /// follow their neighbours, and leave in compact pieces.
-fn spread_out(ledger: &mut Ledger) {
+fn spread_out(ledger: &mut Ledger, stop: &Stop) {
     let site = ledger.site;
     // Where slots are not shared, the tasks with the fewest places have to choose first.
     if site.exclusive && !site.demands.are_alike() {
         return;
     }
     let mut latest = site.line[0];
-    let offer = |ledger: &mut Ledger, task: u32, latest: u32| {
+    let far = site.hosts().iter().flat_map(|&host| site.slots_on(host as usize).last());
+    let far = far.map(|&slot| site.machine.distance(latest, slot)).fold(0.0, f64::max);
+    let offer = |ledger: &Ledger, task: u32, latest: u32| {
         let from = ledger.slots[task as usize];
         if from == NOWHERE {
             let to = cheapest_nearby(ledger, task, latest)?;
             let placed =
                 site.graph.neighbours(task as usize).filter(|&(other, _)| ledger.slots[other as usize] != NOWHERE);
             let placed: f64 = placed.map(|(_, traffic)| traffic).sum();
-            return Some((Loss::of(pull(ledger, task, to) - placed * site.machine.costs().at_switch(1)), to));
+            return Some((Loss::of(pull(ledger, task, to) - placed * far), to));
         }
         let to = cheapest_nearby(ledger, task, from)?;
         Some((Loss::of((pull(ledger, task, to) - pull(ledger, task, from)) / site.size(task)), to))
@@ -87,7 +93,7 @@ fn spread_out(ledger: &mut Ledger) {
         }
     }
     let mut clock = 0u32;
-    while let Some(Reverse((promised, age, task))) = queue.pop() {
+    while let Some(Reverse((promised, age, task))) = queue.pop().filter(|_| !stop.is_due()) {
         let Some((loss, to)) = must_move(ledger, task).then(|| offer(ledger, task, latest)).flatten() else { continue };
         if loss > promised {
             queue.push(Reverse((loss, age, task)));
@@ -98,10 +104,9 @@ fn spread_out(ledger: &mut Ledger) {
         }
         ledger.put(task, to);
         (latest, clock) = (to, clock + 1);
-        for &other in site.graph.row(task as usize).0 {
-            if must_move(ledger, other) {
-                queue.extend(offer(ledger, other, latest).map(|(loss, _)| Reverse((loss, clock, other))));
-            }
+        let followers = site.graph.neighbours(task as usize).filter(|&(other, _)| must_move(ledger, other));
+        for (other, _) in followers.k_largest_by(MOST_FOLLOWERS, |a, b| a.1.total_cmp(&b.1)) {
+            queue.extend(offer(ledger, other, latest).map(|(loss, _)| Reverse((loss, clock, other))));
         }
     }
 }
