@@ -3,8 +3,6 @@
 //! Scotch runs at three migration ratios and three tolerances. For each ratio, its cheapest valid result sets a
 //! challenge: `replan` gets half as many moves beyond the forced ones, and must not cost more.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rhomap::machine::HostShape;
@@ -12,12 +10,12 @@ use rhomap::planning::{Migration, Previous, replan};
 use rhomap::{Job, Machine, Preset, Result, TaskGraph, evaluate, plan};
 
 use crate::cases::{Random, hosts, job, options, short, timed, tree};
-use crate::scotch::Scotch;
+use crate::scotch::{FAN_OUTS, Scotch};
 
-const JOBS: [&str; 4] = ["configs/lammps-rcb-240.csv", "stencil:8x8x8", "geometric:1000", "geometric:20000"];
-const CHANGES: [&str; 4] = ["host fails", "host slows", "host joins", "traffic"];
+const JOBS: [&str; 4] = ["configs/lammps-rcb-240.csv", "stencil:8x8x7", "geometric:1000", "geometric:8000"];
+const CHANGES: [&str; 3] = ["host fails", "host joins", "traffic"];
 const MEAN_WEIGHT: f64 = 20.0;
-const MIGRATION_RATIOS: [f64; 3] = [1.0, MEAN_WEIGHT, 20.0 * MEAN_WEIGHT];
+const MIGRATION_RATIOS: [f64; 3] = [1.0, MEAN_WEIGHT, 5.0 * MEAN_WEIGHT];
 const TOLERANCES: [f64; 3] = [0.03, 0.01, 0.001];
 /// Jobs past this many tasks share 128 cores.
 const MOST_RANKS: usize = 2048;
@@ -33,7 +31,7 @@ pub fn run(files: &[String]) -> Result<()> {
         let before = Job::from(reweighed(&graph, |_, _| 1.0)?);
         // Ranks get one host to spare, or none before a host joins.
         let host_count = if graph.task_count() > MOST_RANKS { 8 } else { graph.task_count().div_ceil(16) + 1 };
-        let whole = tree(hosts(host_count, HostShape::uniform(2, 8, 1.0)), 4)?;
+        let whole = tree(hosts(host_count, HostShape::uniform(FAN_OUTS[1], FAN_OUTS[2], 1.0)), FAN_OUTS[0] as usize)?;
         for change in CHANGES {
             let then = whole.part((0..host_count).filter(|&host| change != "host joins" || host != 1))?;
             let (job, now) = changed(change, &before, &whole)?;
@@ -80,7 +78,6 @@ fn changed(change: &str, job: &Job, machine: &Machine) -> Result<(Job, Machine)>
     let (mut job, mut hosts) = (job.clone(), machine.hosts().to_vec());
     match change {
         "host fails" => drop(hosts.remove(2)),
-        "host slows" => hosts[2].shape = Arc::new(HostShape::uniform(2, 8, 0.5)),
         "traffic" => {
             // A tenth of the tasks talk eight times as much.
             let mut random = Random::seed_from_u64(1);

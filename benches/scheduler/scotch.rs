@@ -5,6 +5,9 @@ use std::process::Command;
 use itertools::Itertools;
 use rhomap::{Error, Machine, Result, TaskGraph};
 
+/// Hosts on a leaf switch, sockets in a host, and cores in a socket, of the machines that it is given.
+pub const FAN_OUTS: [u32; 3] = [4, 2, 8];
+
 pub struct Scotch {
     folder: tempfile::TempDir,
 }
@@ -45,31 +48,19 @@ impl Scotch {
     }
 }
 
-/// An explicit decomposition, which can hold an uneven tree and speeds.
+/// The machine's part of the smallest even tree that holds it. Scotch keeps an old mapping better on a `tleaf` than on
+/// an explicit decomposition, where it renumbers the cores of every host.
 fn target(machine: &Machine) -> String {
-    let slots = (0..machine.slot_count() as u32).collect_vec();
-    let mut domains = Vec::new();
-    halve(machine, &slots, 1, &mut domains);
-    let terminals = slots
-        .iter()
-        .map(|&slot| format!("{slot} {} {}", (20.0 * machine.slot(slot).speed).round(), domains[slot as usize]));
-    let distances = slots[1..].iter().map(|&slot| (0..slot).map(|other| machine.distance(slot, other)).join(" "));
-    format!(
-        "deco 0\n{} {}\n{}\n",
-        slots.len(),
-        domains.iter().max().unwrap_or(&1),
-        terminals.chain(distances).format("\n")
-    )
-}
-
-/// Splits at the highest level, nearest to the middle, and numbers the domains as Scotch does.
-fn halve(machine: &Machine, slots: &[u32], domain: u32, domains: &mut Vec<u32>) {
-    let gap = |at: usize| (machine.distance(slots[at - 1], slots[at]).to_bits(), at.min(slots.len() - at));
-    match (1..slots.len()).max_by_key(|&at| gap(at)) {
-        None => domains.push(domain),
-        Some(at) => {
-            halve(machine, &slots[..at], 2 * domain, domains);
-            halve(machine, &slots[at..], 2 * domain + 1, domains);
-        }
+    let ([hosts, sockets, cores], costs) = (FAN_OUTS, machine.costs());
+    let leaves = machine.network().attachment_count() as u32 - 1;
+    let links =
+        [costs.switch[1] - costs.switch[0], costs.switch[0] - costs.node, costs.node - costs.socket, costs.socket];
+    let levels = [leaves, hosts, sockets, cores].into_iter().zip(links).map(|(count, link)| format!("{count} {link}"));
+    let tree = format!("tleaf 4 {}\n", levels.format(" "));
+    if machine.hosts().len() as u32 == leaves * hosts {
+        return tree;
     }
+    let numbers = machine.hosts().iter().filter_map(|host| host.name[1..].parse::<u32>().ok());
+    let terminals = numbers.flat_map(|host| host * sockets * cores..(host + 1) * sockets * cores);
+    format!("sub {} {}\n{tree}", machine.slot_count(), terminals.format(" "))
 }

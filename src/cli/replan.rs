@@ -21,7 +21,7 @@ pub struct Args {
     /// The most tasks that may move, those that must included
     #[arg(long, value_name = "N")]
     max_moves: Option<usize>,
-    /// What moving one task costs, in the plan's units [default: a tenth of the cost per task; 0 with --max-moves]
+    /// What moving one task costs, in the plan's units [default: 0.4 of the cost per task; 0 with --max-moves]
     #[arg(long, value_name = "COST")]
     migration_cost: Option<f64>,
     #[command(flatten)]

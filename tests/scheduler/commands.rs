@@ -87,7 +87,10 @@ fn no_valid_placement_exits_with_1_and_leaves_the_output() {
     let folder = folder();
     folder.write("old.json", "kept");
     let (_, message) = folder.run("plan job.toml --machine m.toml --memory-per-task 20GiB --output old.json", 1);
-    assert_has(&message, "no valid placement exists: task 7 needs at least 1 core and 20 GiB of memory");
+    assert_has(
+        &message,
+        "no valid placement exists: the tasks need 240 GiB of memory, but the usable hosts have 224 GiB",
+    );
     assert_eq!(folder.read("old.json"), "kept");
 }
 

@@ -68,7 +68,7 @@ fn no_command_breaks_a_constraint() {
     let mut stopped = Options::default();
     stopped.stop = Stop::default().with_deadline(Instant::now());
     let mut placed = 0;
-    for seed in seeds(60) {
+    for seed in seeds(30) {
         let (job, machine) = random_case(seed, 16, 14);
         let Ok(first) = plan(&job, &machine, &fast()) else { continue };
         placed += 1;

@@ -82,6 +82,13 @@ fn a_new_host_takes_its_share_of_shared_cores() {
     let running = plan(&job, &then, &fast()).unwrap();
     let fewest = mended(&job, (&running, &then), &now, at_price(1e30)).unwrap();
     assert_eq!((fewest.moves.len(), fewest.forced_moves), (192, 192));
+    let more = mended(&job, (&running, &then), &now, at_most(340)).unwrap();
+    assert!(
+        more.plan.report.cost < 0.7 * fewest.plan.report.cost,
+        "{} {}",
+        more.plan.report.cost,
+        fewest.plan.report.cost
+    );
 }
 
 #[test]

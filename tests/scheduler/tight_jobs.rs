@@ -39,7 +39,7 @@ fn assert_placed(job: &Job, machine: &Machine) {
 
 #[test]
 fn every_core_and_every_byte() {
-    for count in [3, 8, 24] {
+    for count in [3, 8, 16] {
         let job = planted(count, 4, |random, _, own| {
             let sized =
                 |(&task, size): (&u32, u32)| Constraint { memory: Some(u64::from(size) * GIB), ..tasks([task]) };

@@ -19,11 +19,11 @@ const FULL_WORK: usize = 6_000_000;
 pub(super) const BRIEF_WORK: usize = 200_000;
 pub(super) const WORK_PER_TASK: usize = 100;
 /// A small job needs no more steps than this for each pair of its tasks.
-const WORK_PER_PAIR: usize = 5000;
+const WORK_PER_PAIR: usize = 2000;
 const MOST_SUSPECTS: usize = 4;
 /// The earliest finish under constraints is sought to within this factor.
 const PRECISION: f64 = 1.002;
-const MOST_BISECTIONS: usize = 16;
+const MOST_BISECTIONS: usize = 24;
 
 /// Proof that a job can be placed.
 pub(crate) struct Witness {
@@ -40,25 +40,29 @@ pub(super) fn find(problem: &mut Problem, site: &Site) -> Result<Witness> {
     let mut missed = problem.limit.room(1.0);
     let heaviest = loads.iter().copied().fold(0.0, f64::max);
     let can_bind = !site.exclusive || site.line.iter().any(|&slot| missed * machine.slot(slot).speed < heaviest);
-    match search.pack(missed, FULL_WORK) {
+    match search.pack_tidily(missed).map_or_else(|| search.pack_as(Fit::Dense, missed, FULL_WORK), Ok) {
         Err(_) if can_bind && !problem.options.stop.is_due() => {}
         outcome => return outcome,
     }
-    let mut witness = search.pack(f64::MAX.sqrt(), FULL_WORK)?;
+    let mut witness = search.pack_as(Fit::Dense, f64::MAX.sqrt(), FULL_WORK)?;
     let mut finish = latest_finish(loads, machine, &witness.slots);
-    for _ in 0..MOST_BISECTIONS {
+    for step in 0..MOST_BISECTIONS {
         if finish <= missed * PRECISION {
             break;
         }
-        let middle = (missed * finish).sqrt();
-        match search.pack(middle, BRIEF_WORK) {
+        // There are often few possible finishes, so that one failure just below the best ends the search.
+        let aim = if step % 2 == 0 { (missed * finish).sqrt() } else { finish / PRECISION };
+        match search.pack_as(Fit::Dense, aim, BRIEF_WORK) {
             Ok(sooner) => (finish, witness) = (latest_finish(loads, machine, &sooner.slots), sooner),
-            Err(_) => missed = middle,
+            Err(_) => missed = aim * (1.0 + 1e-12),
         }
     }
-    if finish > problem.limit.room(1.0) {
-        problem.limit.delay(finish, imbalance);
+    let mut limit = problem.limit.clone();
+    if finish > limit.room(1.0) {
+        limit.delay(finish, imbalance);
     }
+    let witness = search.pack_tidily(limit.room(1.0)).unwrap_or(witness);
+    problem.limit = limit;
     Ok(witness)
 }
 
@@ -89,10 +93,10 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn pack(&self, pace: f64, work: usize) -> Result<Witness> {
-        let preferred = if self.site.demands.widest > 1 { &[Fit::Snug, Fit::Loose][..] } else { &[] };
-        let found = preferred.iter().find_map(|&fit| self.pack_as(fit, pace, BRIEF_WORK).ok());
-        found.map_or_else(|| self.pack_as(Fit::Dense, pace, work), Ok)
+    /// With regard to NUMA nodes, if any task has several slots.
+    fn pack_tidily(&self, pace: f64) -> Option<Witness> {
+        let fits = [Fit::Snug, Fit::Loose].into_iter().filter(|_| self.site.demands.widest > 1);
+        fits.map(|fit| self.pack_as(fit, pace, BRIEF_WORK)).find_map(Result::ok)
     }
 
     fn pack_as(&self, fit: Fit, pace: f64, work: usize) -> Result<Witness> {

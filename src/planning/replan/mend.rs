@@ -7,7 +7,7 @@ use itertools::Itertools;
 use tracing::info_span;
 
 use crate::Stop;
-use crate::limits::{Fit, Ledger, NOWHERE};
+use crate::limits::{Fit, Ledger, NOWHERE, Stock};
 use crate::place::constrained::{Constrained, align, cheapest_nearby, hardest_first, pull};
 
 /// How many of a moved task's neighbours are looked at again, so that dense graphs stay cheap.
@@ -27,8 +27,16 @@ pub(super) fn crowded_out(empty: &Ledger, homes: &[u32]) -> usize {
     housed.sorted_by(|&a, &b| size(a).total_cmp(&size(b))).filter(overflows).count()
 }
 
+/// What gives up load until it has room.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shedder {
+    Slot,
+    /// A host loses one compact piece, but its slots then have to even out, which takes more moves.
+    Host,
+}
+
 /// A valid placement in which few tasks leave their `homes`, each of which suits its task.
-pub(super) fn mend(constrained: &Constrained, homes: &[u32]) -> Vec<u32> {
+pub(super) fn mend(constrained: &Constrained, homes: &[u32], shedders: &[Shedder]) -> Vec<u32> {
     let _phase = info_span!("mend").entered();
     let site = &constrained.site;
     // Loads are left for later, when the cheapest tasks to shed can be told.
@@ -42,9 +50,9 @@ pub(super) fn mend(constrained: &Constrained, homes: &[u32]) -> Vec<u32> {
             .zip(&staying.slots)
             .filter(|&(_, &slot)| slot != NOWHERE)
             .for_each(|(task, &slot)| ledger.put(task, slot));
-        spread_out(&mut ledger, &constrained.problem.options.stop);
+        shedders.iter().for_each(|&shedder| spread_out(&mut ledger, shedder, &constrained.problem.options.stop));
         for task in site.tasks() {
-            if is_overloaded(&ledger, task) {
+            if is_overloaded(&ledger, task, Shedder::Slot) {
                 ledger.lift(task);
             }
         }
@@ -57,14 +65,18 @@ pub(super) fn mend(constrained: &Constrained, homes: &[u32]) -> Vec<u32> {
     attempt(Fit::Loose).or_else(|| attempt(Fit::Dense)).unwrap_or_else(afresh)
 }
 
-fn is_overloaded(ledger: &Ledger, task: u32) -> bool {
-    let slot = ledger.slots[task as usize];
-    slot != NOWHERE && ledger.balances[slot as usize] < 0.0 && ledger.site.size(task) > 0.0
+fn is_overloaded(ledger: &Ledger, task: u32, shedder: Shedder) -> bool {
+    let (site, slot) = (ledger.site, ledger.slots[task as usize]);
+    let account = || match shedder {
+        Shedder::Slot => slot as usize,
+        Shedder::Host => site.host_account(site.machine.host_of(slot), Stock::Size),
+    };
+    slot != NOWHERE && ledger.balances[account()] < 0.0 && site.size(task) > 0.0
 }
 
-/// Moves tasks off overloaded slots, and places those without a slot, always the one that loses least first. Tasks so
+/// Moves tasks off what is overloaded, and places those without a slot, always the one that loses least first. Tasks so
 /// follow their neighbours, and leave in compact pieces.
-fn spread_out(ledger: &mut Ledger, stop: &Stop) {
+fn spread_out(ledger: &mut Ledger, shedder: Shedder, stop: &Stop) {
     let site = ledger.site;
     // Where slots are not shared, the tasks with the fewest places have to choose first.
     if site.exclusive && !site.demands.are_alike() {
@@ -73,7 +85,7 @@ fn spread_out(ledger: &mut Ledger, stop: &Stop) {
     let mut latest = site.line[0];
     let far = site.hosts().iter().flat_map(|&host| site.slots_on(host as usize).last());
     let far = far.map(|&slot| site.machine.distance(latest, slot)).fold(0.0, f64::max);
-    let offer = |ledger: &Ledger, task: u32, latest: u32| {
+    let offer = |ledger: &mut Ledger, task: u32, latest: u32| {
         let from = ledger.slots[task as usize];
         if from == NOWHERE {
             let to = cheapest_nearby(ledger, task, latest)?;
@@ -82,10 +94,14 @@ fn spread_out(ledger: &mut Ledger, stop: &Stop) {
             let placed: f64 = placed.map(|(_, traffic)| traffic).sum();
             return Some((Loss::of(pull(ledger, task, to) - placed * far), to));
         }
-        let to = cheapest_nearby(ledger, task, from)?;
+        ledger.lift(task);
+        let to = cheapest_nearby(ledger, task, from);
+        ledger.put(task, from);
+        let to = to?;
         Some((Loss::of((pull(ledger, task, to) - pull(ledger, task, from)) / site.size(task)), to))
     };
-    let must_move = |ledger: &Ledger, task: u32| ledger.slots[task as usize] == NOWHERE || is_overloaded(ledger, task);
+    let must_move =
+        |ledger: &Ledger, task: u32| ledger.slots[task as usize] == NOWHERE || is_overloaded(ledger, task, shedder);
     let mut queue = BinaryHeap::new();
     for task in site.tasks() {
         if must_move(ledger, task) {

@@ -15,11 +15,12 @@ use crate::graph::check_amount;
 use crate::limits::{self, NOWHERE, Site};
 use crate::place::constrained::Constrained;
 use crate::{Error, Job, Machine, Options, Result, with_threads};
+use mend::Shedder;
 pub use previous::{Former, Previous};
 use search::Search;
 
 /// Without a stated price or limit, a move must save this much of the average task's cost.
-const USUAL_PRICE: f64 = 0.1;
+const USUAL_PRICE: f64 = 0.4;
 
 /// What moving tasks may cost.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +28,7 @@ const USUAL_PRICE: f64 = 0.1;
 pub struct Migration {
     /// The most tasks that may move, those that must included.
     pub max_moves: Option<usize>,
-    /// The cost of moving one task, in the units of the plan's cost. With neither, it is a tenth of the cost per task.
+    /// The cost of moving one task, in the units of the plan's cost. With neither, it is 0.4 of the cost per task.
     pub cost: Option<f64>,
 }
 
@@ -132,7 +133,7 @@ pub fn replan(
         }
 
         let previous_cost = old_slots.iter().copied().collect::<Option<Vec<u32>>>().map(|slots| problem.cost(&slots));
-        let mended = mend::mend(&constrained, &homes);
+        let mended = mend::mend(&constrained, &homes, &[Shedder::Slot]);
         let is_unchanged = previous.report.as_ref().zip(previous_cost).is_some_and(|(report, cost)| {
             (report.cost - cost).abs() <= 1e-12 * cost
                 && islands.iter().map(Vec::len).sum::<usize>() <= report.free_slots

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use tracing::info_span;
 
+use super::mend::{Shedder, mend};
 use crate::limits::NOWHERE;
 use crate::place::constrained::{Constrained, Keeper, align};
 use crate::place::{Heat, Move, Problem, Rules, exchange};
@@ -34,12 +35,15 @@ impl Search<'_> {
         let mended = self.candidate(mended);
         let per_task = mended.cost / self.homes.len() as f64;
         let price = self.price.max(LEAST_PRICE * per_task).max(f64::MIN_POSITIVE);
-        let fresh = (mended.moves != self.most_moves).then(|| {
+        let mut found = vec![mended];
+        if found[0].moves > self.most_moves || (found[0].moves < self.most_moves && !problem.options.stop.is_due()) {
             let aligned = align(problem, &self.constrained.solve(), self.homes);
-            self.constrained.complete(self.constrained.ledger(), &aligned)
-        });
-        let mut found =
-            [Some(mended), fresh.flatten().map(|slots| self.candidate(slots))].into_iter().flatten().collect_vec();
+            let fresh = self.constrained.complete(self.constrained.ledger(), &aligned);
+            let by_host =
+                (!problem.limit.exclusive).then(|| mend(self.constrained, self.homes, &[Shedder::Host, Shedder::Slot]));
+            let starts = fresh.into_iter().chain(by_host.filter(|slots| *slots != found[0].slots));
+            found.extend(starts.map(|slots| self.candidate(slots)));
+        }
 
         let _phase = info_span!("exchange").entered();
         let runs = found.iter().cartesian_product([0.03, 0.15]).collect_vec();
