@@ -192,7 +192,6 @@ fn a_search_that_merely_fails_says_so() {
     let apart = (0..101).map(|task| Constraint { apart: Some(Scope::Host), ..tasks([task, (task + 1) % 101]) });
     let mut options = fast();
     options.stop.cancel();
-    options.seed = 1;
     let error = plan(&job("ring:101", apart), &cluster(hosts(vec![shape(1, 60, 0, &[]); 2]), 2), &options).unwrap_err();
     assert!(matches!(error, Error::NoneFound(_)), "{error}");
     assert_has(&error.to_string(), "apart from task");

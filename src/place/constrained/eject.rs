@@ -5,6 +5,7 @@
 use itertools::Itertools;
 
 use super::greedy::{beside_partner, best_on_host};
+use super::witness::GRACE;
 use crate::Stop;
 use crate::limits::{Ledger, NOWHERE, total};
 use crate::random::Random;
@@ -27,8 +28,7 @@ pub(super) fn eject(ledger: &mut Ledger, mut homeless: Vec<u32>, work: usize, sh
         if search.take_free_place(task) {
             continue;
         }
-        // A short search goes on past a stop, since there is no valid plan to return yet.
-        if search.work > work || (search.work > work / 16 && stop.is_due()) {
+        if search.work > work || (search.work > GRACE && stop.is_due()) {
             return false;
         }
         search.prices[task as usize] += search.bulks[task as usize];

@@ -147,7 +147,7 @@ impl<'a> Constrained<'a> {
         if homeless.is_empty() {
             return Some(ledger.slots);
         }
-        let work = witness::BRIEF_WORK + witness::WORK_PER_TASK * hints.len();
+        let work = witness::work_for(hints.len(), witness::BRIEF_WORK);
         witness::finish_packing(&self.ledger_as(ledger.fit), ledger, homeless, &order, work, &self.problem.options.stop)
     }
 

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
+use super::witness::GRACE;
 use crate::Stop;
 use crate::limits::{Amounts, Domain, Fit, Ledger, NOWHERE, Scope, Site, Stock, total};
 use crate::random::Random;
@@ -21,7 +22,7 @@ pub(super) fn trade(empty: &Ledger, hints: &[u32], work: usize, stop: &Stop) -> 
     let mut market = Market::new(empty, hints);
     let (mut patience, mut waited) = (200 + 4 * market.items.len(), 0);
     for step in 0..work {
-        if market.is_settled() || step % 4096 == 4095 && step > work / 16 && stop.is_due() {
+        if market.is_settled() || step % 4096 == 4095 && step > GRACE && stop.is_due() {
             break;
         }
         // Trades that change nothing pass overflow on; once those lead nowhere, a bad one starts anew.

@@ -17,13 +17,22 @@ use crate::{Error, Result, Stop};
 const FULL_WORK: usize = 6_000_000;
 /// The steps of a search for something that is only preferred, or that is tried many times.
 pub(super) const BRIEF_WORK: usize = 200_000;
-pub(super) const WORK_PER_TASK: usize = 100;
+const WORK_PER_TASK: usize = 100;
 /// A small job needs no more steps than this for each pair of its tasks.
 const WORK_PER_PAIR: usize = 2000;
+/// The steps that a search goes on for past a stop, since there is no valid plan to return yet.
+pub(super) const GRACE: usize = 8_000;
+/// A trade between bins takes about this many steps.
+const WORK_PER_TRADE: usize = 4;
 const MOST_SUSPECTS: usize = 4;
 /// The earliest finish under constraints is sought to within this factor.
 const PRECISION: f64 = 1.002;
 const MOST_BISECTIONS: usize = 24;
+
+/// The steps for a job of so many `tasks`, in a search that usually gets `work`.
+pub(super) fn work_for(tasks: usize, work: usize) -> usize {
+    work.min(WORK_PER_PAIR * tasks.pow(2)) + WORK_PER_TASK * tasks
+}
 
 /// Proof that a job can be placed.
 pub(crate) struct Witness {
@@ -127,8 +136,7 @@ impl Search<'_> {
                 (closest, homeless) = (ledger, left);
             }
         }
-        let (stop, work) =
-            (&problem.options.stop, work.min(WORK_PER_PAIR * order.len().pow(2)) + WORK_PER_TASK * order.len());
+        let (stop, work) = (&problem.options.stop, work_for(order.len(), work));
         // Tasks that found no place are the likeliest to be impossible, so they and their groups are tried first.
         let suspects = homeless.iter().take(MOST_SUSPECTS).flat_map(|&task| {
             site.demands.bonds.of(task).flat_map(|(_, bond)| bond.tasks.iter().copied()).chain([task])
@@ -173,6 +181,6 @@ pub(super) fn finish_packing(
         return Some(ledger.slots);
     }
     let mut ledger = empty.clone();
-    let homeless = settle(&mut ledger, order, &trade(empty, &before, work, stop));
+    let homeless = settle(&mut ledger, order, &trade(empty, &before, work / WORK_PER_TRADE, stop));
     eject(&mut ledger, homeless, work, true, stop).then_some(ledger.slots)
 }
