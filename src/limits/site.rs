@@ -13,8 +13,11 @@ pub(crate) const NOWHERE: u32 = u32::MAX;
 /// The sprawl of slots that cross a NUMA node or socket, though one could hold them.
 pub(crate) const STRADDLING: u32 = 1 << 10;
 
+/// Which part of its host a slot is in.
+type Part = fn(&Slot) -> u32;
+
 /// The parts of a host that a task should stay within, and its sprawl if it does not.
-const PARTS: [(fn(&Slot) -> u32, u32); 4] =
+const PARTS: [(Part, u32); 4] =
     [(|slot| slot.core, 1), (|slot| slot.cache, 1), (|slot| slot.numa, STRADDLING), (|slot| slot.socket, STRADDLING)];
 
 /// One of the NUMA nodes, sockets, hosts or leaf switches of the machine.

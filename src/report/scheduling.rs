@@ -60,7 +60,7 @@ pub fn moves(replan: &Replan) -> String {
         || columns(["move", "from", "core", "to", "core", ""], replan.moves.iter().take(MAX_MOVES_LISTED).map(row));
     match replan.moves.len() {
         0 => String::new(),
-        ..=MAX_MOVES_LISTED => table() + "\n",
+        1..=MAX_MOVES_LISTED => table() + "\n",
         all => {
             format!("{}{} are left out; --format json lists all.\n\n", table(), counted(all - MAX_MOVES_LISTED, "move"))
         }

@@ -190,7 +190,7 @@ fn a_proof_names_the_constraint_and_the_shortfall() {
 fn a_search_that_merely_fails_says_so() {
     // A long ring of odd length cannot alternate between two hosts, which no count shows.
     let apart = (0..101).map(|task| Constraint { apart: Some(Scope::Host), ..tasks([task, (task + 1) % 101]) });
-    let mut options = fast();
+    let options = fast();
     options.stop.cancel();
     let error = plan(&job("ring:101", apart), &cluster(hosts(vec![shape(1, 60, 0, &[]); 2]), 2), &options).unwrap_err();
     assert!(matches!(error, Error::NoneFound(_)), "{error}");

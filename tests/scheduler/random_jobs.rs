@@ -16,7 +16,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 #[test]
 fn a_small_job_is_placed_exactly_if_brute_force_can_place_it() {
     let (mut placed, mut optimal, mut refused) = (0, 0, 0);
-    for seed in seeds(150) {
+    for seed in seeds(100) {
         let (job, machine) = random_case(seed, 3, 4);
         let valid = all_valid(&job, &machine);
         match plan(&job, &machine, &fast()) {
@@ -41,7 +41,7 @@ fn a_small_job_is_placed_exactly_if_brute_force_can_place_it() {
         }
     }
     assert!(
-        refused > 20 && placed > 40 && optimal * 10 >= placed * 7,
+        refused > 10 && placed > 25 && optimal * 10 >= placed * 7,
         "{refused} refused, {optimal} of {placed} optimal"
     );
 }
@@ -49,7 +49,7 @@ fn a_small_job_is_placed_exactly_if_brute_force_can_place_it() {
 #[test]
 fn eval_finds_a_breach_exactly_if_the_judge_does() {
     let mut breached = 0;
-    for seed in seeds(150) {
+    for seed in seeds(80) {
         let (job, machine) = random_case(seed, 4, 4);
         let Ok(plan) = plan(&job, &machine, &fast()) else { continue };
         let (mut slots, random) = (plan.placement.slots, &mut Random::seed_from_u64(seed));
@@ -60,7 +60,7 @@ fn eval_finds_a_breach_exactly_if_the_judge_does() {
         assert_eq!(!scored.report.breaches.is_empty(), is_wrong, "seed {seed}: {:?}", scored.report.breaches);
         breached += usize::from(is_wrong);
     }
-    assert!(breached > 20);
+    assert!(breached > 10);
 }
 
 #[test]

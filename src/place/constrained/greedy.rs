@@ -108,7 +108,8 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
         let ranked = |hosts: &[u32]| hosts.iter().copied().sorted_by_key(|&host| rank(host)).collect_vec();
         if let Some((hosts, _)) = beside_partner(ledger, task) {
             let slot = ranked(&hosts).into_iter().find_map(|host| best_on_host(ledger, task, host as usize, None))?;
-            return Some(ledger.put(task, slot));
+            ledger.put(task, slot);
+            return Some(slot);
         }
         let need = *site.demands.need(task);
         let (hosts, start) = queues.entry(need.reach).or_insert_with(|| (ranked(site.hosts_for(task)), 0));
@@ -126,7 +127,8 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
             *passed = found.map_or(hosts.len(), |(at, _)| at);
             found?.1
         };
-        Some(ledger.put(task, slot))
+        ledger.put(task, slot);
+        Some(slot)
     };
     tasks.iter().copied().filter(|&task| place(task).is_none()).collect()
 }

@@ -50,7 +50,8 @@ pub(super) fn find(problem: &mut Problem, site: &Site) -> Result<Witness> {
     let heaviest = loads.iter().copied().fold(0.0, f64::max);
     let can_bind = !site.exclusive || site.line.iter().any(|&slot| missed * machine.slot(slot).speed < heaviest);
     match search.pack_tidily(missed).map_or_else(|| search.pack_as(Fit::Dense, missed, FULL_WORK), Ok) {
-        Err(_) if can_bind && !problem.options.stop.is_due() => {}
+        // What is impossible within this limit may not be within a later one.
+        Err(error) if can_bind && (matches!(error, Error::Infeasible(_)) || !problem.options.stop.is_due()) => {}
         outcome => return outcome,
     }
     let mut witness = search.pack_as(Fit::Dense, f64::MAX.sqrt(), FULL_WORK)?;
@@ -95,6 +96,9 @@ fn allow_for_confinement(problem: &mut Problem, site: &Site) {
     }
 }
 
+/// Fills a ledger, and returns the tasks that are left over.
+type Greedy<'a> = &'a dyn Fn(&mut Ledger) -> Vec<u32>;
+
 struct Search<'a> {
     problem: &'a Problem<'a>,
     site: &'a Site<'a>,
@@ -111,7 +115,7 @@ impl Search<'_> {
     fn pack_as(&self, fit: Fit, pace: f64, work: usize) -> Result<Witness> {
         let Self { problem, site, order } = self;
         let (empty, ranks) = (Ledger::new(site, pace, fit), site.tasks().collect_vec());
-        let starts: [&dyn Fn(&mut Ledger) -> Vec<u32>; 4] = if site.exclusive {
+        let starts: [Greedy; 4] = if site.exclusive {
             [
                 &|ledger| fill(ledger, order, |host| host, Turn::First),
                 &|ledger| fill(ledger, order, |host| host, Turn::Next),

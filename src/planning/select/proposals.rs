@@ -16,6 +16,9 @@ const NEARBY: u32 = 3;
 /// How many of those are compared at each step.
 const CHOICES: usize = 64;
 
+/// Items, each with a number of places or tasks.
+type Counted<T> = Vec<(T, u32)>;
+
 /// The first hosts with places, on the first island.
 pub(super) fn first_fit(offers: &Offers, tasks: u32) -> Vec<usize> {
     let hosts = (0..offers.places.len()).filter(|&host| offers.places[host] > 0 && offers.island_of[host] == 0);
@@ -56,7 +59,7 @@ fn fewest<T>(items: Vec<(T, u32)>, tasks: u32) -> Vec<(T, u32)> {
 }
 
 /// The largest items while none has room for the rest, those that then have room for it, and its size.
-fn largest_first<T>(mut items: Vec<(T, u32)>, mut tasks: u32) -> (Vec<(T, u32)>, Vec<(T, u32)>, u32) {
+fn largest_first<T>(mut items: Vec<(T, u32)>, mut tasks: u32) -> (Counted<T>, Counted<T>, u32) {
     items.sort_by_key(|&(_, places)| Reverse(places));
     let filled = items.iter().take_while(|&&(_, places)| {
         let is_filled = places < tasks;
