@@ -16,7 +16,8 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 #[test]
 fn a_small_job_is_placed_exactly_if_brute_force_can_place_it() {
     let (mut placed, mut optimal, mut refused) = (0, 0, 0);
-    for seed in seeds(100) {
+    // The last has a wide task pinned to a core, and fast hosts.
+    for seed in seeds(100).chain([2554]) {
         let (job, machine) = random_case(seed, 3, 4);
         let valid = all_valid(&job, &machine);
         match plan(&job, &machine, &fast()) {

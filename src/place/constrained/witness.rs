@@ -92,7 +92,10 @@ fn allow_for_confinement(problem: &mut Problem, site: &Site) {
     for ((_, core), tasks) in confined {
         let slots = site.hosts_for(tasks[0]).iter().flat_map(|&host| site.slots_on(host as usize)).copied();
         let slots = slots.filter(|&slot| core.is_none_or(|core| core == machine.slot(slot).core)).collect_vec();
-        problem.limit.confine(&loads_of(&tasks), machine, &slots, imbalance);
+        // A pin confines only a task's first slot.
+        let first_loads = || tasks.iter().map(|&task| site.graph.loads()[task as usize]).collect();
+        let loads = if core.is_some() { first_loads() } else { loads_of(&tasks) };
+        problem.limit.confine(&loads, machine, &slots, imbalance);
     }
 }
 
