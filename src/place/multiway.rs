@@ -25,6 +25,8 @@ const STEPS_PER_BISECTION: f64 = 1500.0;
 /// Branches at the finest and at the coarsest level. The levels between have two at most.
 const MAX_FINEST_BRANCHES: usize = 8;
 const MAX_HALVINGS: usize = 4;
+/// Branches where the finest level is the coarsest too.
+const MAX_ONLY_HALVINGS: usize = 32;
 
 pub(super) struct Multiway<'a> {
     target: &'a Target<'a>,
@@ -56,7 +58,7 @@ impl<'a> Multiway<'a> {
         let halvings = f64::from(self.target.len().next_power_of_two().ilog2());
         let halving = HALVING_PASSES * graph.pass() * halvings + STEPS_PER_BISECTION * self.target.len() as f64;
         let (needed, most) = match &first {
-            None => (halving, MAX_HALVINGS),
+            None => (halving, if is_finest { MAX_ONLY_HALVINGS } else { MAX_HALVINGS }),
             Some(coarse) => {
                 // Where coarsening removes few edges, coarse results say little, and annealing repays more than branching.
                 let shrinkage = (1.0 - kept_edges(graph, coarse)).clamp(0.1, USUAL_SHRINKAGE);
@@ -67,8 +69,10 @@ impl<'a> Multiway<'a> {
                 )
             }
         };
+        // Annealing a small graph for longer finds nothing more, but another start may.
+        let worthwhile = (self.effort.branching * needed).min(needed + 0.4 * graph.len() as f64 * graph.pass());
         // Threads share a power of two evenly.
-        let runs = 1 << ((budget / (self.effort.branching * needed)) as usize).clamp(1, most).ilog2();
+        let runs = 1 << ((budget / worthwhile) as usize).clamp(1, most).ilog2();
         let spare = budget / f64::from(runs) - if runs > 1 { needed } else { 0.0 };
         let seeds = (0..runs as usize).zip(std::iter::once(Some(first)).chain(std::iter::repeat_with(|| None)));
         let results = parallel::map_if(needed + budget, seeds, |(run, coarse)| {
