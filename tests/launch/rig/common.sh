@@ -15,7 +15,17 @@ fail() {
 ends_with() {
     local wanted=$1 status=0
     shift
-    timeout 200 "$@" >"$RIG/out" 2>"$RIG/err" </dev/null || status=$?
+    # About one launch of Open MPI 5 in a hundred hangs in the rig, so only those are tried again.
+    local limits=200 limit
+    [[ $* != *'with-mpi openmpi5'* ]] || limits='20 40 200'
+    for limit in $limits; do
+        status=0
+        timeout --kill-after=10 $limit "$@" >"$RIG/out" 2>"$RIG/err" </dev/null || status=$?
+        [[ $status == 124 || $status == 137 ]] || break
+        echo "no end after $limit s: $*" >&2
+        rm -rf .rhomap_??????
+        status=124
+    done
     [ "$wanted" = $status ] || [[ $wanted == failure && $status != 0 && $status != 124 ]] || fail "status $status of: $*"
 }
 
