@@ -182,7 +182,7 @@ impl<'a> Descent<'a> {
     fn refine_jointly(&mut self, step: f64, random: &mut Random) {
         let budget = self.effort.joint_passes * self.importance(step).sqrt() * self.graph.pass();
         // On a large graph it gains little, and would keep all threads but one waiting.
-        if budget < 2.0 * self.graph.pass() || self.graph.len() > CHUNK {
+        if budget < 2.0 * self.graph.pass() || self.graph.len() > CHUNK || self.problem.options.stop.is_due() {
             return;
         }
         let _phase = info_span!("refine").entered();

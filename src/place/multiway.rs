@@ -84,10 +84,10 @@ impl<'a> Multiway<'a> {
         best.expect("the first run is never skipped")
     }
 
-    /// `None` if the graph is small enough to halve, or will not shrink.
+    /// `None` if the graph is small enough to halve, will not shrink, or time is up.
     fn coarsen(&self, graph: &WorkGraph, random: &mut Random) -> Option<Coarse> {
         let growth = (1.5 * graph.len() as f64 / self.coarsest as f64).min(self.effort.growth);
-        (growth > 2.25).then(|| Coarse::of(graph, growth, random)).flatten()
+        (growth > 2.25 && !self.stop.is_due()).then(|| Coarse::of(graph, growth, random)).flatten()
     }
 
     fn run(

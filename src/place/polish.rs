@@ -38,7 +38,7 @@ pub(super) fn polish(problem: &Problem, start: Candidate, effort: &Effort, was_r
             runs *= (1.5 * SMALL_JOB / tasks as f64).clamp(1.0, 8.0) as usize;
         }
     }
-    if heat.passes == 0.0 || start.cost == 0.0 {
+    if heat.passes == 0.0 || start.cost == 0.0 || problem.options.stop.is_due() {
         return start;
     }
     let _phase = info_span!("exchange").entered();
