@@ -169,7 +169,7 @@ impl<'a> Descent<'a> {
             let limit = child.room() * used.powf(below / (below + domain.step())).min(packable);
             if self.whole { limit.ceil().min(child.room()) } else { limit }
         };
-        let budget = self.effort.passes * self.importance(domain.step()) * graph.pass();
+        let budget = self.effort.passes_for(self.graph.pass()) * self.importance(domain.step()) * graph.pass();
         let mut target = Target::uniform(self.problem.machine, children, limit);
         if domain.distance.is_none() {
             target = target.at_true_distances(domain.step(), budget + 20.0 * graph.pass());

@@ -6,7 +6,9 @@ use crate::{Preset, Start};
 pub(super) struct Effort {
     pub bisector: Bisector,
     /// Passes that the costliest level of the machine may spend beyond what it must.
-    pub passes: f64,
+    passes: f64,
+    /// The share of those that a small graph gets on top, since its results vary more from run to run.
+    small_bonus: f64,
     /// Passes for refining across the whole machine, after each level.
     pub joint_passes: f64,
     /// Passes for exchanging single tasks at the end.
@@ -27,12 +29,21 @@ pub(super) struct Effort {
     pub negligible: f64,
 }
 
+/// The steps in one pass over a graph that gets half of the bonus for being small.
+const SMALL_PASS: f64 = 200_000.0;
+
 impl Effort {
+    /// The passes for a whole job of which one pass takes `pass` steps.
+    pub fn passes_for(&self, pass: f64) -> f64 {
+        self.passes * (1.0 + self.small_bonus / (1.0 + pass / SMALL_PASS))
+    }
+
     pub fn of(preset: Preset, start: Start) -> Self {
         match preset {
             Preset::Fast => Self {
                 bisector: Bisector { start, coarsest: 20, directions: 3, finalists: 1 },
                 passes: 4.0,
+                small_bonus: 0.0,
                 joint_passes: 0.0,
                 exchange_passes: 0.0,
                 exchange_runs: 1,
@@ -46,6 +57,7 @@ impl Effort {
             Preset::Default => Self {
                 bisector: Bisector { start, coarsest: 32, directions: 6, finalists: 3 },
                 passes: 140.0,
+                small_bonus: 0.7,
                 joint_passes: 40.0,
                 exchange_passes: 150.0,
                 exchange_runs: 1,
@@ -59,6 +71,7 @@ impl Effort {
             Preset::Strong => Self {
                 bisector: Bisector { start, coarsest: 32, directions: 8, finalists: 4 },
                 passes: 2200.0,
+                small_bonus: 1.3,
                 joint_passes: 800.0,
                 exchange_passes: 3000.0,
                 exchange_runs: 2,

@@ -22,6 +22,7 @@ const USUAL_SHRINKAGE: f64 = 0.5;
 const COARSENING_PASSES: f64 = 5.0;
 const HALVING_PASSES: f64 = 10.0;
 const STEPS_PER_BISECTION: f64 = 1500.0;
+const LEAST_USEFUL_PASSES: f64 = 5.0;
 /// Branches at the finest and at the coarsest level. The levels between have two at most.
 const MAX_FINEST_BRANCHES: usize = 8;
 const MAX_HALVINGS: usize = 4;
@@ -107,7 +108,13 @@ impl<'a> Multiway<'a> {
             None => {
                 let play = if is_finest { 0.0 } else { 0.5 * graph.total_size() / graph.len() as f64 };
                 let halving = Halving { target: self.target, bisector: self.effort.bisector, play, stop: self.stop };
-                (Partition::new(graph, self.target, halving.divide(graph, &self.regions, random)), budget)
+                let partition = Partition::new(graph, self.target, halving.divide(graph, &self.regions, random));
+                // A few sweeps find nothing that halving missed, nor do any number with about a vertex to a part.
+                let is_futile = budget < LEAST_USEFUL_PASSES * graph.pass() || 2 * graph.len() < 3 * self.target.len();
+                if is_finest && is_futile && partition.markets.iter().all(|market| market.overload() == 0.0) {
+                    return partition;
+                }
+                (partition, budget)
             }
         };
         let annealing = Annealing { budget, heat: self.effort.heat, exact: is_finest, stop: self.stop };

@@ -18,15 +18,15 @@ const PASSES_AFTER_REPAIR: f64 = 10.0;
 /// The number of tasks at which a job on a distance matrix gets the most extra work.
 const SMALL_JOB: f64 = 128.0;
 
-/// Does nothing unless bins hold one task or a few unequal ones, or the start had to be repaired.
-pub(super) fn polish(problem: &Problem, start: Candidate, effort: &Effort, was_repaired: bool) -> Candidate {
+/// Does nothing unless bins hold one task or a few unequal ones, or repair has torn the start.
+pub(super) fn polish(problem: &Problem, start: Candidate, effort: &Effort, was_torn: bool) -> Candidate {
     let (graph, network) = (problem.graph, problem.machine.network());
     let (tasks, loads) = (graph.task_count(), graph.loads());
     let pass = (2 * graph.pair_count() + 4 * tasks) as f64;
     let is_routed = !matches!(network, Network::Switches(_));
     let is_lumpy = tasks < 4 * problem.usable.len() && (is_routed || loads.iter().any(|&load| load != loads[0]));
     let mut heat = Heat { temperature: POLISHING, passes: if is_lumpy { effort.exchange_passes } else { 0.0 }, run: 0 };
-    if was_repaired {
+    if was_torn {
         heat.passes = heat.passes.max(PASSES_AFTER_REPAIR);
     }
     let mut runs = effort.exchange_runs;

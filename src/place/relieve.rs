@@ -16,7 +16,12 @@ const REACH: usize = 512;
 /// Lowers the overload of each slot as far as near slots allow, and overloads no other.
 pub(super) fn relieve(problem: &Problem, slots: &mut [u32]) {
     let mut seated = vec![Vec::new(); problem.machine.slot_count()];
-    (0..).zip(&*slots).for_each(|(task, &slot)| seated[slot as usize].push(task));
+    // Tasks with a neighbour elsewhere are the cheap ones to move, so they come first.
+    let is_inland = |task: &u32| {
+        problem.graph.row(*task as usize).0.iter().all(|&other| slots[other as usize] == slots[*task as usize])
+    };
+    let (inland, border): (Vec<u32>, Vec<u32>) = (0..slots.len() as u32).partition(is_inland);
+    border.into_iter().chain(inland).for_each(|task| seated[slots[task as usize] as usize].push(task));
     let loads = problem.graph.loads();
     let spare = |(slot, tasks): (u32, &Vec<u32>)| {
         problem.room(slot) - tasks.iter().map(|&task| loads[task as usize]).sum::<f64>()
@@ -48,7 +53,7 @@ struct Exchange {
 impl Relief<'_> {
     fn best_exchange(&self, slot: u32) -> Option<Exchange> {
         let problem = self.problem;
-        let tasks = self.seated[slot as usize].iter().take(REACH);
+        let tasks = self.seated[slot as usize].iter().take(CANDIDATES);
         let friends =
             tasks.flat_map(|&task| problem.graph.row(task as usize).0).map(|&other| self.slots[other as usize]);
         let least = -self.spare[slot as usize] / 16.0;
@@ -77,10 +82,10 @@ impl Relief<'_> {
     /// Moves between two slots, each with its rise in cost.
     fn cheapest_moves(&self, from: u32, to: u32) -> impl Iterator<Item = (f64, Option<Move>)> {
         let (problem, slots) = (self.problem, &*self.slots);
-        let priced = |&task: &u32| {
+        let priced = move |&task: &u32| {
             (problem.cost_at(task, to, slots) - problem.cost_at(task, from, slots), Some(Move { task, from, to }))
         };
-        self.seated[from as usize].iter().map(priced).k_smallest_by(CANDIDATES, |a, b| a.0.total_cmp(&b.0))
+        self.seated[from as usize].iter().take(CANDIDATES).map(priced)
     }
 
     fn apply(&mut self, Move { task, from, to }: Move) {

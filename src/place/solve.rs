@@ -18,7 +18,7 @@ pub(crate) fn solve(problem: &Problem) -> Vec<u32> {
     let orders = orders.iter().filter(|order| order.valid);
     let orders = orders.map(|order| Candidate { slots: order.slots.clone(), cost: order.cost });
     let best = orders.chain(own.candidates).reduce(Candidate::cheaper).expect("a search is skipped only for a grid");
-    let best = polish(problem, best, &own.effort, own.was_repaired);
+    let best = polish(problem, best, &own.effort, own.was_torn);
     let is_thorough = problem.options.preset == Preset::Strong && !problem.options.stop.is_due();
     let mut slots = is_thorough.then(|| exhaustive::cheaper_than(problem, best.cost)).flatten().unwrap_or(best.slots);
     tidy(problem, &mut slots);
@@ -28,7 +28,7 @@ pub(crate) fn solve(problem: &Problem) -> Vec<u32> {
 struct Starts {
     candidates: Vec<Candidate>,
     effort: Effort,
-    was_repaired: bool,
+    was_torn: bool,
 }
 
 fn own_starts(problem: &Problem) -> Starts {
@@ -43,19 +43,22 @@ fn own_starts(problem: &Problem) -> Starts {
     // Without traffic, all valid placements are equal.
     let preset = preset.map(|preset| if problem.graph.pair_count() == 0 { Preset::Fast } else { preset });
     let effort = Effort::of(preset.unwrap_or(Preset::Fast), problem.options.start);
-    let (searched, was_repaired) = preset.map(|_| search(problem, &effort)).unzip();
+    let (searched, was_torn) = preset.map(|_| search(problem, &effort)).unzip();
     let candidates = grid.map(|grid| Candidate::new(problem, grid.slots)).into_iter().chain(searched).collect();
-    Starts { candidates, effort, was_repaired: was_repaired == Some(true) }
+    Starts { candidates, effort, was_torn: was_torn == Some(true) }
 }
 
-/// The spectral recursion's placement, and whether it had to be repaired.
+/// The spectral recursion's placement, and whether repair has made it much dearer.
 fn search(problem: &Problem, effort: &Effort) -> (Candidate, bool) {
     let sketched = sketch_with(problem, &Packing::of(problem), effort);
     if problem.admits(&sketched) {
         return (Candidate::new(problem, sketched), false);
     }
     let _phase = info_span!("repair").entered();
+    let before = problem.cost(&sketched);
     let repaired = repair(problem, sketched).filter(|slots| problem.admits(slots));
     let slots = repaired.unwrap_or_else(|| problem.limit.pack(problem.graph.loads(), problem.machine));
-    (Candidate::new(problem, slots), true)
+    let candidate = Candidate::new(problem, slots);
+    let was_torn = candidate.cost > 1.02 * before;
+    (candidate, was_torn)
 }
