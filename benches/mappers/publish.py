@@ -28,7 +28,7 @@ def table(header: list[str], rows: Iterable[list[str]]) -> str:
 def publish(page: str, name: str, text: str) -> None:
     """Replaces what stands between the page's two comments of this name."""
     path, mark = DOCS / page, f"<!-- {name} -->"
-    path.write_text(re.sub(f"(?s){mark}.*?{mark}", lambda _: f"{mark}\n{text}\n{mark}", path.read_text()))
+    path.write_text(re.sub(f"(?s){mark}.*?{mark}", lambda _: f"{mark}\n\n{text}\n\n{mark}", path.read_text()))
 
 
 def results_of(tool: str, cases: Cases) -> Results:
@@ -49,6 +49,15 @@ def overview(cases: Cases) -> str:
 
     header = ["Preset", "Cost ÷ Scotch", "Cost ÷ best", *FAMILIES, "Worst case", "Time ÷ Scotch", "Invalid"]
     return table(header, map(row, PRESETS))
+
+
+def headline() -> str:
+    def row(tool: str) -> list[str]:
+        figures = summary(results_of(tool, CASES))
+        ratios = (figures[key] for key in ("cost/scotch", "cost/best", f"time/{CLOCK}"))
+        return [f"`{tool.removeprefix('rhomap-')}`", *(f"{ratio:.2f}" for ratio in ratios)]
+
+    return table(["`--preset`", "Cost ÷ Scotch's", "Cost ÷ the best peer's", "Time ÷ Scotch's"], map(row, PRESETS))
 
 
 def against(peer: str, preset: str) -> tuple[float, float]:
@@ -109,6 +118,7 @@ def plot() -> str:
 
 
 if __name__ == "__main__":
+    publish("../README.md", "headline", headline())
     publish("benchmarks.md", "overview", overview(CASES))
     publish("benchmarks.md", "peers", by_peer())
     publish("benchmarks.md", "cases", by_case(CASES))
