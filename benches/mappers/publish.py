@@ -109,7 +109,7 @@ def plot() -> str:
         figures = summary(results_of(tool, CASES))
         x, y = at(figures[f"time/{CLOCK}"], figures["cost/best"])
         colour = "#0b62c4" if tool in PRESETS else "#555"
-        label = f'<text x="{x + 7:.0f}" y="{y + (14 if tool == "scotch-balanced" else -5):.0f}">{tool}</text>'
+        label = f'<text x="{x + 7:.0f}" y="{y + (16 if tool in ("scotch-default", "multisection-quality") else -5):.0f}">{tool}</text>'
         shapes.append(f'<g fill="{colour}"><circle cx="{x:.0f}" cy="{y:.0f}" r="5"/>{label}</g>')
     shapes.append('<text x="310" y="384">CPU time ÷ scotch-default</text>')
     shapes.append('<text transform="translate(22 240) rotate(-90)">cost ÷ best peer</text>')
