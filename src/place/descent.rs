@@ -174,7 +174,10 @@ impl<'a> Descent<'a> {
         if domain.distance.is_none() {
             target = target.at_true_distances(domain.step(), budget + 20.0 * graph.pass());
         }
-        let part = Multiway::divide(graph, &target, self.effort, &self.problem.options.stop, budget, random);
+        let mut part = Multiway::divide(graph, &target, self.effort, &self.problem.options.stop, budget, random);
+        if exclusive && target.uniform && graph.needs.is_empty() {
+            target.match_unlike_parts(&graph.sizes, &mut part);
+        }
         (target.parts.iter().zip(&target.limits[0]).map(|(&domain, &limit)| Share { domain, limit }).collect(), part)
     }
 

@@ -93,7 +93,7 @@ impl Domain {
     }
 
     /// How far the traffic of tasks of this total size is expected to travel in here.
-    fn spread_of(&self, size: f64) -> f64 {
+    pub fn spread_of(&self, size: f64) -> f64 {
         let Some(largest) = self.children.iter().max_by(|a, b| a.room().total_cmp(&b.room())) else {
             return self.inner;
         };

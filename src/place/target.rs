@@ -1,10 +1,14 @@
 //! The parts that a graph is divided among: what each may hold, and how far apart they are.
 
+use itertools::Itertools;
+
 use super::domain::Domain;
 use crate::{Machine, parallel};
 
 /// Beyond this many parts, distances are worked out when they are needed.
 const MAX_TABLED: usize = 1024;
+/// Beyond this many parts, trying all swaps of groups would take too long.
+const MAX_MATCHED: usize = 32;
 
 pub(super) struct Target<'a> {
     pub machine: &'a Machine,
@@ -37,6 +41,28 @@ impl<'a> Target<'a> {
             self.table = parallel::map_if((count * count) as f64, 0..count as u32, row).concat();
         }
         self
+    }
+
+    /// The cut does not care which part holds which group, but the levels below do: swaps whole groups where they fit,
+    /// so that large ones get the parts with the cheapest insides.
+    pub fn match_unlike_parts(&self, sizes: &[f64], part: &mut [u32]) {
+        if self.len() > MAX_MATCHED || self.parts.iter().all(|part| part.inner == self.parts[0].inner) {
+            return;
+        }
+        let mut totals = vec![0.0; self.len()];
+        part.iter().zip(sizes).for_each(|(&group, size)| totals[group as usize] += size);
+        let cost = |group: usize, at: u32| match totals[group] {
+            0.0 => 0.0,
+            total if total > self.limits[0][at as usize] => f64::INFINITY,
+            total => total * self.parts[at as usize].spread_of(total),
+        };
+        let mut homes: Vec<u32> = (0..self.len() as u32).collect();
+        for (a, b) in (0..self.len()).tuple_combinations() {
+            if cost(a, homes[b]) + cost(b, homes[a]) < cost(a, homes[a]) + cost(b, homes[b]) {
+                homes.swap(a, b);
+            }
+        }
+        part.iter_mut().for_each(|group| *group = homes[*group as usize]);
     }
 
     pub fn len(&self) -> usize {
