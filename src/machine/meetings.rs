@@ -49,9 +49,9 @@ impl Meetings {
     /// The index of the level at which the groups at two positions meet.
     #[inline]
     pub(crate) fn level(&self, a: u32, b: u32) -> usize {
-        let (first, end) = (a.min(b) as usize, a.max(b) as usize + 1);
-        let row = (end - first).ilog2() as usize;
-        let runs = &self.highest[row * self.length..];
-        runs[first].max(runs[end - (1 << row)]).into()
+        let (first, last) = (a.min(b) as usize, a.max(b) as usize);
+        let row = ((last - first) | 1).ilog2() as usize;
+        let runs = row * self.length;
+        self.highest[runs + first].max(self.highest[runs + last + 1 - (1 << row)]).into()
     }
 }

@@ -10,7 +10,6 @@ use crate::{Machine, TaskGraph, parallel};
 
 /// Fixed, so that sums are taken in one order at any thread count.
 const TASKS_PER_SUM: usize = 8192;
-const BATCH: usize = 256;
 
 /// The traffic whose two ends share one level of the machine and nothing closer.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -67,17 +66,13 @@ fn tally(graph: &TaskGraph, machine: &Machine, slots: &[u32]) -> [(f64, f64); Le
     let partial_sums = parallel::map_ranges(graph.task_count(), TASKS_PER_SUM, |tasks| {
         // The last entry takes the traffic that stays on one slot.
         let (mut cuts, mut routed_cost) = ([0.0; Level::COUNT + 1], 0.0);
-        let (mut pairs, mut ends) = (Vec::new(), Vec::new());
-        for task in tasks.clone() {
-            let lower = graph.neighbours(task).take_while(|&(other, _)| (other as usize) < task);
-            pairs.extend(lower.map(|(other, weight)| (task as u32, other, weight)));
-            if pairs.len() < BATCH && task + 1 < tasks.end {
-                continue;
-            }
-            // In a loop of their own, the cache misses overlap.
-            ends.extend(pairs.iter().map(|&(_, other, _)| seats[other as usize]));
-            for ((task, _, weight), other) in pairs.drain(..).zip(ends.drain(..)) {
-                let own = seats[task as usize];
+        for task in tasks {
+            let own = seats[task];
+            for (other, weight) in graph.neighbours(task) {
+                if other as usize > task {
+                    break;
+                }
+                let other = seats[other as usize];
                 let level = hierarchy.meetings.level(own.position, other.position);
                 cuts[select_unpredictable(own.slot == other.slot, Level::COUNT, level)] += weight;
                 if level == routed && weight > 0.0 {
