@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::mover::{Mover, further_charge};
+use super::mover::{Mover, State, further_charge};
 
 const MAX_ROUNDS: usize = 12;
 const JUMP_CHOICES: usize = 256;
@@ -11,47 +11,53 @@ const JUMP_CHOICES: usize = 256;
 #[derive(Clone, Copy)]
 struct Offer {
     from: u32,
-    to: u32,
     /// For each unit of size.
     cost: f32,
     vertex: u32,
 }
 
 pub(super) fn rebalance(mover: &mut Mover) {
-    let mut least = f64::INFINITY;
+    let (mut least, parts) = (f64::INFINITY, mover.target.len());
+    let (mut entering, mut has_changed) = (vec![Vec::new(); parts], vec![true; parts]);
     for _ in 0..MAX_ROUNDS {
         let overload = mover.markets[0].overload();
         if overload == 0.0 || overload >= least {
             break;
         }
         least = overload;
-        pass_along(mover);
+        renew_offers(mover, &mut entering, &has_changed);
+        has_changed = pass_along(mover, &entering);
     }
     if mover.markets[0].total_surplus() > 0.0 {
         jump(mover);
     }
 }
 
-fn pass_along(mover: &mut Mover) {
+/// Lists the moves into each part. Those out of a part that has not changed are taken to stand.
+fn renew_offers(mover: &mut Mover, entering: &mut [Vec<Offer>], has_changed: &[bool]) {
     let graph = mover.graph;
-    let mut offers = Vec::new();
+    entering.iter_mut().for_each(|offers| offers.retain(|offer| !has_changed[offer.from as usize]));
     for index in 0..mover.border.len() {
         let vertex = mover.border[index];
-        let (from, size) = (mover.states[vertex as usize].part, graph.sizes[vertex as usize]);
-        if size > 0.0 {
-            let bulk = (size / mover.markets[0].grain) as f32;
+        let State { part: from, size, .. } = mover.states[vertex as usize];
+        if size > 0.0 && has_changed[from as usize] {
+            let bulk = size / mover.markets[0].grain as f32;
             mover.survey(vertex as usize, |markets, to, cost| {
                 let charge = further_charge(graph, markets, vertex as usize, to, 1.0);
-                offers.push(Offer { from, to, cost: (cost + charge) / bulk, vertex });
+                entering[to as usize].push(Offer { from, cost: (cost + charge) / bulk, vertex });
             });
         }
     }
-    let mut entering = vec![Vec::new(); mover.target.len()];
-    offers.into_iter().for_each(|offer| entering[offer.to as usize].push(offer));
-    for (part, next) in routes(mover, &entering).into_iter().rev() {
+}
+
+/// Returns whether each part has changed.
+fn pass_along(mover: &mut Mover, entering: &[Vec<Offer>]) -> Vec<bool> {
+    let mut has_changed = vec![false; entering.len()];
+    for (part, next) in routes(mover, entering).into_iter().rev() {
         if mover.markets[0].excess[part as usize] <= 0.0 {
             continue;
         }
+        (has_changed[part as usize], has_changed[next as usize]) = (true, true);
         let mut offers: Vec<&Offer> = entering[next as usize].iter().filter(|offer| offer.from == part).collect();
         offers.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.vertex.cmp(&b.vertex)));
         for offer in offers {
@@ -60,6 +66,7 @@ fn pass_along(mover: &mut Mover) {
             }
         }
     }
+    has_changed
 }
 
 /// For each full part, the next one on its cheapest way to a part with room; nearest first.
