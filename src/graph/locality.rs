@@ -2,7 +2,6 @@
 
 use super::TaskGraph;
 use super::work::{CHUNK, Edge, Rows, WorkGraph, gather};
-use crate::parallel;
 
 /// Lighter edges, relative to the heaviest, are raised to this, which keeps every sum of squares a normal `f32`.
 const LIGHTEST: f32 = 1e-15;
@@ -45,17 +44,6 @@ impl WorkGraph {
             rows
         });
         (rows.into_graph(gather(sizes, &order), needs.iter().map(|needs| gather(needs, &order)).collect()), order)
-    }
-}
-
-impl TaskGraph {
-    /// A power of two near the heaviest pair's traffic, so that dividing by it rounds nothing.
-    pub(crate) fn weight_scale(&self) -> f64 {
-        let heaviest = parallel::map_ranges(self.task_count(), CHUNK, |tasks| {
-            tasks.map(|task| self.row(task).1.iter().map(|weight| weight.abs().to_bits()).max().unwrap_or(0)).max()
-        });
-        f64::from_bits(heaviest.into_iter().flatten().max().unwrap_or(0) & f64::INFINITY.to_bits())
-            .max(f64::MIN_POSITIVE)
     }
 }
 

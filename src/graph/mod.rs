@@ -10,5 +10,5 @@ pub(crate) mod work;
 
 pub use pattern::Pattern;
 pub use task_graph::{MAX_PAIRS, MAX_TASKS, TaskGraph};
-pub(crate) use task_graph::{check_amount, check_size};
+pub(crate) use task_graph::{are_whole, check_amount, check_size};
 pub use traffic::{Flow, Measure};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::izip;
 
-use super::{Flow, Measure, assemble};
+use super::{Flow, Measure, assemble, work};
 use crate::{Error, Result, parallel};
 
 /// The most tasks that a graph may have.
@@ -143,6 +143,19 @@ impl TaskGraph {
         self.neighbours.len() / 2
     }
 
+    /// The steps in one pass over the graph.
+    pub(crate) fn pass(&self) -> f64 {
+        work::pass(self.task_count(), self.neighbours.len())
+    }
+
+    /// A power of two near the heaviest pair's traffic, so that dividing by it rounds nothing.
+    pub(crate) fn weight_scale(&self) -> f64 {
+        let exponent = |weight: &f64| (weight.to_bits() >> 52) as i16 & 0x7ff;
+        let highest =
+            parallel::map(self.weights.chunks(PIECE), |weights| weights.iter().map(exponent).fold(1, i16::max));
+        f64::from_bits((highest.into_iter().fold(1, i16::max) as u64) << 52)
+    }
+
     /// Each task's load.
     pub fn loads(&self) -> &[f64] {
         &self.loads
@@ -199,6 +212,11 @@ impl TaskGraph {
             self.neighbours(a as usize).filter(move |&(b, _)| a < b).map(move |(b, weight)| (a, b, weight))
         })
     }
+}
+
+/// Whether loads count whole units.
+pub(crate) fn are_whole(loads: &[f64]) -> bool {
+    loads.iter().all(|&load| load == load as i64 as f64)
 }
 
 /// Refuses a graph that is empty or past the limits.

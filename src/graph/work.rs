@@ -77,7 +77,7 @@ impl WorkGraph {
 
     /// The steps in one pass over the graph.
     pub fn pass(&self) -> f64 {
-        (self.arcs() + 4 * self.len()) as f64
+        pass(self.len(), self.arcs())
     }
 
     #[inline]
@@ -115,6 +115,11 @@ impl WorkGraph {
             (rows.into_graph(gather(&self.sizes, &members), needs), members)
         })
     }
+}
+
+/// Work is counted in steps of about one edge visit, and a vertex takes a few.
+pub(super) fn pass(vertices: usize, arcs: usize) -> f64 {
+    (arcs + 4 * vertices) as f64
 }
 
 /// `values[i]` for each `i` of `indices`.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::graph::are_whole;
 use crate::{Error, Machine, Result};
 
 /// Forgives the rounding in a sum of loads.
@@ -147,15 +148,8 @@ impl LoadLimit {
 
 fn fastest_first(machine: &Machine, slots: &[u32]) -> Vec<u32> {
     let mut by_speed = slots.to_vec();
-    if !machine
-        .hosts()
-        .iter()
-        .map(|host| &host.shape)
-        .dedup_by(|a, b| Arc::ptr_eq(a, b))
-        .flat_map(|shape| &shape.slots)
-        .map(|slot| slot.speed)
-        .all_equal()
-    {
+    let shapes = machine.hosts().iter().map(|host| &host.shape).dedup_by(|a, b| Arc::ptr_eq(a, b));
+    if !shapes.flat_map(|shape| &shape.slots).map(|slot| slot.speed).all_equal() {
         by_speed.sort_by_key(|&slot| Reverse(machine.slot(slot).speed.to_bits()));
     }
     by_speed
@@ -188,7 +182,7 @@ pub(crate) fn latest_finish(loads: &[f64], machine: &Machine, slots: &[u32]) -> 
 /// Total load over total speed, raised for whole units where the loads are whole numbers.
 fn shared_finish(loads: &[f64], speeds: &[f64]) -> f64 {
     let (total, total_speed) = (loads.iter().sum::<f64>(), speeds.iter().sum::<f64>());
-    if total > 2f64.powi(50) || loads.iter().any(|&load| load != load as i64 as f64) {
+    if total > 2f64.powi(50) || !are_whole(loads) {
         return total / total_speed;
     }
     let mut units = speeds.iter().map(|speed| (total * speed / total_speed).floor()).collect_vec();

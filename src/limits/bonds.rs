@@ -14,7 +14,7 @@ pub(crate) struct Bond {
     pub tasks: Vec<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Bonds {
     /// Those that keep together come first, the widest scope first. Within one scope they have no task in common.
     pub all: Vec<Bond>,

@@ -76,6 +76,12 @@ impl Demands {
         Ok(Self { needs, reaches: reaches.found, bonds: Bonds::new(job), widest })
     }
 
+    /// Those of a job without constraints.
+    pub fn none(graph: &TaskGraph, machine: &Machine) -> Self {
+        let needs = vec![Need::LEAST; graph.task_count()];
+        Self { needs, reaches: Reaches::new(machine).found, bonds: Bonds::default(), widest: 1 }
+    }
+
     /// Whether a host is open to every task that must share it with this one.
     pub fn partners_reach(&self, task: u32, host: usize) -> bool {
         let together = self.bonds.of(task).filter(|(_, bond)| bond.together && bond.scope <= Scope::Host);

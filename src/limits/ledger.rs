@@ -128,6 +128,17 @@ impl<'s> Ledger<'s> {
         sprawl.saturating_add(FAR_GPU.saturating_mul(self.zones.far_gpus(self.site, task, run)))
     }
 
+    /// What a task's traffic with the placed tasks would cost from `slot`.
+    pub fn cost_at(&self, task: u32, slot: u32) -> f64 {
+        self.placed_neighbours(task).map(|(other, weight)| weight * self.site.machine.distance(slot, other)).sum()
+    }
+
+    /// As (slot, traffic).
+    pub fn placed_neighbours(&self, task: u32) -> impl Iterator<Item = (u32, f64)> + '_ {
+        let neighbours = self.site.graph.neighbours(task as usize);
+        neighbours.map(|(other, weight)| (self.slots[other as usize], weight)).filter(|&(slot, _)| slot != NOWHERE)
+    }
+
     /// Places a task if it fits.
     #[inline]
     pub fn try_put(&mut self, task: u32, slot: u32) -> bool {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Problem;
+use crate::graph::are_whole;
 
 /// The most speed classes that the recursion balances; repair sees to the rest.
 const MAX_SPEED_CLASSES: usize = 4;
@@ -60,8 +61,4 @@ impl Packing {
             classes.iter().step_by(classes.len().div_ceil(MAX_SPEED_CLASSES).max(1)).map(resource).collect();
         Self { sizes: vec![1.0; loads.len()], room: seats, resources }
     }
-}
-
-pub(super) fn are_whole(sizes: &[f64]) -> bool {
-    sizes.iter().all(|&size| size == size as i64 as f64)
 }

@@ -5,8 +5,7 @@ use tracing::info_span;
 use super::Problem;
 use super::candidate::Candidate;
 use super::effort::Effort;
-use super::exchange::{Heat, exchange};
-use super::repair::SlotLoads;
+use super::exchange::{Heat, SlotLoads, exchange};
 use crate::machine::Network;
 use crate::parallel;
 
@@ -22,7 +21,7 @@ const SMALL_JOB: f64 = 128.0;
 pub(super) fn polish(problem: &Problem, start: Candidate, effort: &Effort, was_torn: bool) -> Candidate {
     let (graph, network) = (problem.graph, problem.machine.network());
     let (tasks, loads) = (graph.task_count(), graph.loads());
-    let pass = (2 * graph.pair_count() + 4 * tasks) as f64;
+    let pass = graph.pass();
     let is_routed = !matches!(network, Network::Switches(_));
     let is_lumpy = tasks < 4 * problem.usable.len() && (is_routed || loads.iter().any(|&load| load != loads[0]));
     let mut heat = Heat { temperature: POLISHING, passes: if is_lumpy { effort.exchange_passes } else { 0.0 }, run: 0 };

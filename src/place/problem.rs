@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::candidate::Candidate;
 use super::{block_order, cyclic_order};
 use crate::limits::{LoadLimit, usable_slots};
 use crate::machine::Network;
@@ -56,6 +57,11 @@ impl<'a> Problem<'a> {
         self.orders.get_or_init(|| [block_order(self), cyclic_order(self)].map(assess))
     }
 
+    pub(super) fn valid_launcher_orders(&self) -> impl Iterator<Item = Candidate> {
+        let valid = self.launcher_orders().iter().filter(|order| order.valid);
+        valid.map(|order| Candidate { slots: order.slots.clone(), cost: order.cost })
+    }
+
     /// The most load on a slot.
     #[inline]
     pub fn room(&self, slot: u32) -> f64 {
@@ -64,12 +70,6 @@ impl<'a> Problem<'a> {
 
     pub fn cost(&self, slots: &[u32]) -> f64 {
         objective::cost(self.graph, self.machine, slots)
-    }
-
-    /// The cost of a task's traffic if it alone were moved to `slot`.
-    pub fn cost_at(&self, task: u32, slot: u32, slots: &[u32]) -> f64 {
-        let neighbours = self.graph.neighbours(task as usize);
-        neighbours.map(|(other, weight)| weight * self.machine.distance(slot, slots[other as usize])).sum()
     }
 
     /// The usable slots, those with numbers near to `slot` first.

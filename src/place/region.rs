@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
+use super::portion::leading_nearest;
 use super::target::Target;
 use crate::bisect::{Bisector, Window};
 use crate::graph::work::{Edge, Rows, WorkGraph};
@@ -68,11 +69,7 @@ fn halve(target: &Target, parts: &[u32], room: f64, start: Start) -> [Vec<u32>; 
     let room_of = |part: u32| target.limits[0][part as usize];
     if target.uniform || parts.len() == 2 {
         // Equally far apart, they need only be grouped.
-        let heads = parts[..parts.len() - 1].iter().scan(0.0, |sum, &part| {
-            *sum += room_of(part);
-            Some((*sum - room / 2.0).abs())
-        });
-        let (first, second) = parts.split_at(heads.position_min_by(f64::total_cmp).unwrap_or(0) + 1);
+        let (first, second) = parts.split_at(leading_nearest(parts.iter().map(|&part| room_of(part)), room / 2.0));
         return [first.into(), second.into()];
     }
     let plane = plane_cut(target, parts, room);
@@ -100,15 +97,12 @@ fn plane_cut(target: &Target, parts: &[u32], room: f64) -> Option<(Vec<u32>, boo
     let at = |part: u32, axis: usize| coordinates(target, part)[axis];
     let span = |axis| parts.iter().map(|&part| at(part, axis)).minmax().into_option().unwrap_or_default();
     let spans = (0..coordinates(target, parts[0]).len()).map(span).collect_vec();
-    let axis = spans.iter().position_max_by_key(|(low, high)| high - low)?;
+    let axis =
+        spans.iter().position_max_by_key(|(low, high)| high - low).filter(|&axis| spans[axis].0 < spans[axis].1)?;
     let (low, high) = spans[axis];
     let mut layers = vec![0.0; (high - low) as usize + 1];
     parts.iter().for_each(|&part| layers[(at(part, axis) - low) as usize] += target.limits[0][part as usize]);
-    let heads = layers[..layers.len() - 1].iter().scan(0.0, |sum, layer| {
-        *sum += layer;
-        Some((*sum - room / 2.0).abs())
-    });
-    let last = low + heads.position_min_by(f64::total_cmp)? as u32;
+    let last = low + leading_nearest(layers.into_iter(), room / 2.0) as u32 - 1;
     let is_full = spans.iter().map(|(low, high)| f64::from(high - low + 1)).product::<f64>() == parts.len() as f64;
     Some((parts.iter().map(|&part| u32::from(at(part, axis) > last)).collect(), is_full))
 }

@@ -1,5 +1,6 @@
 //! The solver's stages, from the competing starts to the last polish.
 
+use itertools::Itertools;
 use tracing::info_span;
 
 use super::candidate::Candidate;
@@ -11,16 +12,25 @@ use super::tidy::tidy;
 use super::{Packing, Problem, exhaustive, grid};
 use crate::{Preset, parallel};
 
+/// `strong` ends with a bounded search of all placements, up to this size.
+const EXHAUSTED_TASKS: usize = 10;
+const EXHAUSTED_SLOTS: usize = 64;
+const EXHAUSTING_STEPS: usize = 4_000_000;
+
 /// The cheapest valid placement found, as each task's slot.
 pub(crate) fn solve(problem: &Problem) -> Vec<u32> {
     // Finding a grid is serial, and so is the start of a search, so the launcher's orders are scored meanwhile.
-    let (own, orders) = parallel::join(|| own_starts(problem), || problem.launcher_orders());
-    let orders = orders.iter().filter(|order| order.valid);
-    let orders = orders.map(|order| Candidate { slots: order.slots.clone(), cost: order.cost });
-    let best = orders.chain(own.candidates).reduce(Candidate::cheaper).expect("a search is skipped only for a grid");
+    let (own, orders) = parallel::join(|| own_starts(problem), || problem.valid_launcher_orders().collect_vec());
+    let best = orders.into_iter().chain(own.candidates).reduce(Candidate::cheaper);
+    let best = best.expect("a search is skipped only for a grid");
     let best = polish(problem, best, &own.effort, own.was_torn);
+    let is_tiny = problem.graph.task_count() <= EXHAUSTED_TASKS && problem.usable.len() <= EXHAUSTED_SLOTS;
     let is_thorough = problem.options.preset == Preset::Strong && !problem.options.stop.is_due();
-    let mut slots = is_thorough.then(|| exhaustive::cheaper_than(problem, best.cost)).flatten().unwrap_or(best.slots);
+    let mut slots = if is_tiny && is_thorough {
+        exhaustive::cheapest_balanced(problem, EXHAUSTING_STEPS, best)
+    } else {
+        best.slots
+    };
     tidy(problem, &mut slots);
     slots
 }

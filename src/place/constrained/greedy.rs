@@ -162,17 +162,6 @@ pub(crate) fn settle(ledger: &mut Ledger, tasks: &[u32], hints: &[u32]) -> Vec<u
     homeless
 }
 
-/// What a task's traffic with the placed tasks would cost from `slot`.
-pub(crate) fn pull(ledger: &Ledger, task: u32, slot: u32) -> f64 {
-    placed_neighbours(ledger, task).map(|(other, weight)| weight * ledger.site.machine.distance(slot, other)).sum()
-}
-
-/// As (slot, traffic).
-fn placed_neighbours<'a>(ledger: &'a Ledger, task: u32) -> impl Iterator<Item = (u32, f64)> + 'a {
-    let neighbours = ledger.site.graph.neighbours(task as usize);
-    neighbours.map(|(other, weight)| (ledger.slots[other as usize], weight)).filter(|&(slot, _)| slot != NOWHERE)
-}
-
 /// The cheapest of a few places beside the task's neighbours and near `hint`; `None` only if it fits nowhere.
 pub(crate) fn cheapest_nearby(ledger: &Ledger, task: u32, hint: u32) -> Option<u32> {
     let (site, machine) = (ledger.site, ledger.site.machine);
@@ -181,9 +170,9 @@ pub(crate) fn cheapest_nearby(ledger: &Ledger, task: u32, hint: u32) -> Option<u
     let (before, after) = hosts.split_at(hosts.partition_point(|&host| (host as usize) < machine.host_of(hint)));
     let outward = after.iter().interleave(before.iter().rev());
     let near_hint = outward.filter_map(|&host| best_on_host(ledger, task, host as usize, Some(hint))).take(CHOICES);
-    let heaviest = placed_neighbours(ledger, task).sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(slot, _)| slot).dedup();
+    let heaviest = ledger.placed_neighbours(task).sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(slot, _)| slot).dedup();
     let beside =
         heaviest.filter_map(|slot| best_on_host(ledger, task, machine.host_of(slot), Some(slot))).take(CHOICES);
     let straddles = |slot: u32| site.run(task, slot).is_some_and(|run| ledger.awkwardness(task, run) >= STRADDLING);
-    beside.chain(near_hint).min_by_key(|&slot| (straddles(slot), pull(ledger, task, slot).abs().to_bits()))
+    beside.chain(near_hint).min_by_key(|&slot| (straddles(slot), ledger.cost_at(task, slot).abs().to_bits()))
 }

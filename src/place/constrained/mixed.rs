@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use tracing::info_span;
 
-use super::backtrack::{Best, cheapest};
 use super::witness::Witness;
 use super::{Constrained, Keeper, Turn, align, fill, hardest_first};
 use crate::limits::{Fit, NOWHERE, Site, Stock};
+use crate::place::candidate::Candidate;
+use crate::place::exhaustive::cheapest;
 use crate::place::problem::LauncherOrder;
 use crate::place::{self, Heat, Packing, Problem, Resource, block_order, cyclic_order, exchange, sketch};
 use crate::{Preset, TaskGraph, parallel};
@@ -33,9 +34,9 @@ pub(super) fn solve(constrained: &Constrained, witness: &Witness) -> Vec<u32> {
         || repaired(sketch(&relaxed, &packing)),
         || (site.demands.widest == 1 && !site.spread).then(|| repaired(place::solve(&relaxed))).flatten(),
     );
-    let orders = problem.launcher_orders().iter().filter(|order| order.valid).map(|order| order.slots.clone());
-    let starts = orders.chain(sketched).chain(unconstrained).chain([witness.slots.clone()]);
-    let starts = starts.map(|slots| (problem.cost(&slots), slots)).sorted_by(|a, b| a.0.total_cmp(&b.0));
+    let own = sketched.into_iter().chain(unconstrained).chain([witness.slots.clone()]);
+    let starts = problem.valid_launcher_orders().chain(own.map(|slots| Candidate::new(problem, slots)));
+    let starts = starts.sorted_by(|a, b| a.cost.total_cmp(&b.cost));
 
     let _phase = info_span!("exchange").entered();
     let (runs, passes, steps) = match problem.options.preset {
@@ -45,20 +46,20 @@ pub(super) fn solve(constrained: &Constrained, witness: &Witness) -> Vec<u32> {
     };
     let starts = starts.take(2).collect_vec();
     let annealed = parallel::map(0..runs, |run| {
-        let (mut slots, temperature) = (starts[run / 2 % starts.len()].1.clone(), [0.03, 0.2][run % 2]);
+        let (mut slots, temperature) = (starts[run / 2 % starts.len()].slots.clone(), [0.03, 0.2][run % 2]);
         let passes = constrained.passes(passes);
         let mut keeper = Keeper::new(constrained, &slots);
         // On idle hosts, tasks would only drift.
         exchange(&problem.on_hosts_of(&slots), &mut slots, &mut keeper, Heat { temperature, passes, run });
-        (problem.cost(&slots), slots)
+        Candidate::new(problem, slots)
     });
-    let best = starts.into_iter().chain(annealed).min_by(|a, b| a.0.total_cmp(&b.0));
-    let (cost, mut slots) = best.expect("the witness is a start");
-    if slots.len() <= MOST_EXHAUSTED && !problem.options.stop.is_due() {
-        let awkwardness = Keeper::new(constrained, &slots).most_awkwardness;
-        let best = Best { slots, cost: cost * (1.0 - 1e-12), awkwardness };
-        slots = cheapest(constrained.ledger_as(Fit::Loose), &hardest_first(site), steps, best);
-    }
+    let best = starts.into_iter().chain(annealed).reduce(Candidate::cheaper).expect("the witness is a start");
+    let mut slots = if best.slots.len() <= MOST_EXHAUSTED && !problem.options.stop.is_due() {
+        let awkwardness = Keeper::new(constrained, &best.slots).most_awkwardness;
+        cheapest(constrained.ledger_as(Fit::Loose), &hardest_first(site), steps, best, awkwardness)
+    } else {
+        best.slots
+    };
     ascend(site, &mut slots);
     slots
 }
@@ -83,7 +84,7 @@ pub(super) fn launcher_orders(constrained: &Constrained) -> [LauncherOrder; 2] {
 fn glued(site: &Site) -> Option<TaskGraph> {
     let graph = site.graph;
     let groups = site.demands.bonds.all.iter().filter(|bond| bond.together);
-    let traffic = |task: &u32| graph.row(*task as usize).1.iter().sum::<f64>();
+    let traffic = |task: &u32| graph.degree(*task as usize);
     let typical = site.tasks().map(|task| traffic(&task)).sum::<f64>() / graph.task_count() as f64;
     let ties = groups.flat_map(|group| {
         let strength = group.tasks.iter().map(traffic).fold(typical, f64::max) * (group.tasks.len() as f64).sqrt();

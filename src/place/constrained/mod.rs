@@ -4,7 +4,6 @@
 //! without regard to traffic; the solver's sketch is then repaired against the ledger and annealed within it.
 
 mod align;
-mod backtrack;
 mod eject;
 mod greedy;
 mod keeper;
@@ -19,7 +18,7 @@ use itertools::Itertools;
 use tracing::info_span;
 
 pub(crate) use align::align;
-pub(crate) use greedy::{Turn, cheapest_nearby, fill, hardest_first, pull};
+pub(crate) use greedy::{Turn, cheapest_nearby, fill, hardest_first};
 pub(crate) use keeper::Keeper;
 use witness::Witness;
 

@@ -19,26 +19,26 @@ const SUSPECTS_PER_BIN: usize = 16;
 
 /// A slot for each task, in a bin with room for it; the nearest to that within `work` trades. It starts from `hints`.
 pub(super) fn trade(empty: &Ledger, hints: &[u32], work: usize, stop: &Stop) -> Vec<u32> {
-    let mut market = Market::new(empty, hints);
-    let (mut patience, mut waited) = (200 + 4 * market.items.len(), 0);
+    let mut packed = Bins::new(empty, hints);
+    let (mut patience, mut waited) = (200 + 4 * packed.items.len(), 0);
     for step in 0..work {
-        if market.is_settled() || step % 4096 == 4095 && step > GRACE && stop.is_due() {
+        if packed.is_settled() || step % 4096 == 4095 && step > GRACE && stop.is_due() {
             break;
         }
         // Trades that change nothing pass overflow on; once those lead nowhere, a bad one starts anew.
         waited += 1;
-        match market.try_trade(waited > patience / 8, waited > patience) {
+        match packed.try_trade(waited > patience / 8, waited > patience) {
             Some(rise) if rise > NEGLIGIBLE => (patience, waited) = (patience + patience / 64, 0),
             Some(rise) if rise < -NEGLIGIBLE => waited = 0,
             _ => {}
         }
     }
     let mut slots = vec![0; hints.len()];
-    for item in &market.items {
-        let is_at_hint = item.bin == market.bin_of(hints[item.tasks[0] as usize]);
+    for item in &packed.items {
+        let is_at_hint = item.bin == packed.bin_of(hints[item.tasks[0] as usize]);
         for &task in &item.tasks {
-            let is_kept = is_at_hint && market.bin_of(hints[task as usize]) == item.bin;
-            slots[task as usize] = if is_kept { hints[task as usize] } else { market.bins[item.bin].slot };
+            let is_kept = is_at_hint && packed.bin_of(hints[task as usize]) == item.bin;
+            slots[task as usize] = if is_kept { hints[task as usize] } else { packed.bins[item.bin].slot };
         }
     }
     slots
@@ -60,7 +60,7 @@ struct Item {
     bin: usize,
 }
 
-struct Market<'a> {
+struct Bins<'a> {
     empty: &'a Ledger<'a>,
     site: &'a Site<'a>,
     bins: Vec<Bin>,
@@ -77,7 +77,7 @@ struct Market<'a> {
     random: Random,
 }
 
-impl<'a> Market<'a> {
+impl<'a> Bins<'a> {
     fn new(empty: &'a Ledger<'a>, hints: &[u32]) -> Self {
         let site = empty.site;
         let (mut bins, mut bins_of_host, mut balances) = (Vec::new(), Vec::new(), empty.balances.clone());
@@ -95,7 +95,7 @@ impl<'a> Market<'a> {
         let weights = total(items.iter().map(|item| item.appetite))
             .map(|sum| if sum > 0.0 { items.len() as f64 / sum } else { 0.0 });
         let (claims, is_suspect, random) = (HashMap::new(), vec![false; items.len()], Random::new(0));
-        let mut market = Self {
+        let mut packed = Self {
             empty,
             site,
             bins,
@@ -108,14 +108,14 @@ impl<'a> Market<'a> {
             is_suspect,
             random,
         };
-        for item in 0..market.items.len() {
+        for item in 0..packed.items.len() {
             let hinted =
-                Some(market.bin_of(hints[market.items[item].tasks[0] as usize])).filter(|&bin| market.suits(item, bin));
-            let bin = hinted.or_else(|| (0..1000).find_map(|_| market.random_bin(item))).unwrap_or(0);
-            market.book(item, bin, 1);
-            market.seat(item, bin);
+                Some(packed.bin_of(hints[packed.items[item].tasks[0] as usize])).filter(|&bin| packed.suits(item, bin));
+            let bin = hinted.or_else(|| (0..1000).find_map(|_| packed.random_bin(item))).unwrap_or(0);
+            packed.book(item, bin, 1);
+            packed.seat(item, bin);
         }
-        market
+        packed
     }
 
     /// Past the last bin for a slot in none.

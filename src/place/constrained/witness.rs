@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::backtrack::backtrack;
 use super::eject::eject;
 use super::greedy::{Turn, fill, hardest_first, settle};
 use super::overflow::trade;
 use crate::limits::words::tasks_named;
 use crate::limits::{Fit, Ledger, Site, latest_finish};
+use crate::place::exhaustive::backtrack;
 use crate::place::{Problem, block_order, cyclic_order};
 use crate::{Error, Result, Stop};
 

@@ -1,10 +1,12 @@
 //! Annealing on the true cost by exchanging single tasks between slots, under hard limits.
 
 mod costs;
-mod seating;
+mod roster;
+mod rules;
 
 use costs::Costs;
-use seating::Seating;
+use roster::Roster;
+pub(crate) use rules::{Move, Rules, SlotLoads};
 
 use super::Problem;
 use crate::random::Random;
@@ -15,30 +17,6 @@ const COLDEST: f64 = 0.06;
 const STEPS: usize = 64;
 /// Proposals that are measured to find the range of temperatures.
 const SAMPLE: usize = 200;
-
-/// A task changing slots.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Move {
-    pub task: u32,
-    pub from: u32,
-    pub to: u32,
-}
-
-/// The limits that exchanges keep, and any cost of a task's place apart from its traffic.
-pub(crate) trait Rules {
-    /// Records simultaneous moves if the result fits, and otherwise changes nothing.
-    fn try_apply(&mut self, moves: &[Move]) -> bool;
-
-    /// The cost of putting a task on a slot.
-    fn toll(&self, _task: u32, _slot: u32) -> f64 {
-        0.0
-    }
-
-    /// A slot that is worth offering to the task now and then.
-    fn home(&self, _task: u32) -> Option<u32> {
-        None
-    }
-}
 
 /// How an annealing runs.
 #[derive(Debug, Clone, Copy)]
@@ -53,11 +31,10 @@ pub(crate) struct Heat {
 
 /// Lowers the cost plus tolls of a placement that keeps `rules`. It never gets worse.
 pub(crate) fn exchange(problem: &Problem, slots: &mut [u32], rules: &mut impl Rules, heat: Heat) {
-    let graph = problem.graph;
-    let budget = heat.passes * (2 * graph.pair_count() + 4 * graph.task_count()) as f64;
+    let budget = heat.passes * problem.graph.pass();
     let mut search = Search {
         costs: Costs::new(problem, slots, budget),
-        seating: Seating::new(problem, slots),
+        roster: Roster::new(problem, slots),
         random: Random::new(problem.options.seed).branch(heat.run),
         rules,
         above_best: 0.0,
@@ -75,15 +52,15 @@ pub(crate) fn exchange(problem: &Problem, slots: &mut [u32], rules: &mut impl Ru
             trials += 1;
         }
     }
-    let back = search.seating.way_back_to_best();
+    let back = search.roster.way_back_to_best();
     let is_at_best = back.is_empty() || search.rules.try_apply(&back);
     debug_assert!(is_at_best, "a placement that fitted once fits again");
-    slots.copy_from_slice(search.seating.best());
+    slots.copy_from_slice(search.roster.best());
 }
 
 struct Search<'a, R> {
     costs: Costs<'a>,
-    seating: Seating<'a>,
+    roster: Roster<'a>,
     random: Random,
     rules: &'a mut R,
     above_best: f64,
@@ -108,11 +85,11 @@ impl<R: Rules> Search<'_, R> {
         let moves = &both[..1 + usize::from(second.is_some())];
         if rise <= allowance && self.rules.try_apply(moves) {
             self.costs.apply(moves);
-            moves.iter().for_each(|&step| self.seating.apply(step));
+            moves.iter().for_each(|&step| self.roster.apply(step));
             self.above_best += rise;
             if self.above_best < 0.0 {
                 self.above_best = 0.0;
-                self.seating.keep_as_best();
+                self.roster.keep_as_best();
             }
         }
     }
@@ -121,9 +98,9 @@ impl<R: Rules> Search<'_, R> {
     #[inline]
     fn propose(&mut self, allowance: f64) -> Option<((Move, Option<Move>), f64)> {
         self.costs.work += 12;
-        let task = self.random.below(self.seating.best().len()) as u32;
+        let task = self.random.below(self.roster.best().len()) as u32;
         let home = self.rules.home(task).filter(|_| self.random.below(8) == 0);
-        let (first, second) = self.seating.propose(task, home, &mut self.random)?;
+        let (first, second) = self.roster.propose(task, home, &mut self.random)?;
         let toll = |step: Move| self.rules.toll(step.task, step.to) - self.rules.toll(step.task, step.from);
         let tolls = toll(first) + second.map_or(0.0, toll);
         if tolls == 0.0 && self.costs.is_neutral(first) {

@@ -19,9 +19,10 @@ use itertools::Itertools;
 use tracing::info_span;
 
 use super::Problem;
+use super::candidate::Candidate;
 use crate::machine::{Level, Network};
 use lattice::Lattice;
-use seats::{Packing, Room, Seating};
+use seats::{Filling, Room, Seating};
 use stencil::Stencil;
 
 /// A valid placement made from the grid that the tasks form.
@@ -53,12 +54,12 @@ pub(crate) fn place(problem: &Problem) -> Option<GridStart> {
 
 /// Exact boxes if they are compact, or else the cheapest of those and of coordinate splitting.
 fn on_tree(problem: &Problem, lattice: &Lattice, stencil: &Stencil, room: &Room) -> Option<GridStart> {
-    let packings = match problem.limit.exclusive {
-        true => [Packing::Full, Packing::Even],
-        false => [Packing::Everywhere, Packing::Full],
+    let fillings = match problem.limit.exclusive {
+        true => [Filling::Full, Filling::Even],
+        false => [Filling::Everywhere, Filling::Full],
     };
     let root = problem.machine.hierarchy().root();
-    let seatings = packings.into_iter().map(|packing| room.seat(root, lattice.tasks.len(), packing));
+    let seatings = fillings.into_iter().map(|filling| room.seat(root, lattice.tasks.len(), filling));
     let (mut tried, mut candidates) = (Vec::<Seating>::new(), Vec::new());
     for seating in seatings {
         if tried.iter().any(|other| other.slots == seating.slots) {
@@ -75,7 +76,7 @@ fn on_tree(problem: &Problem, lattice: &Lattice, stencil: &Stencil, room: &Room)
     let valid = splits.filter(|slots| room.admits(slots));
     let slots = match candidates.into_iter().chain(valid).exactly_one() {
         Ok(only) => only,
-        Err(several) => several.map(|slots| (problem.cost(&slots), slots)).min_by(|a, b| a.0.total_cmp(&b.0))?.1,
+        Err(several) => several.map(|slots| Candidate::new(problem, slots)).reduce(Candidate::cheaper)?.slots,
     };
     Some(GridStart { slots, compact: false })
 }

@@ -8,7 +8,7 @@ use crate::place::Problem;
 
 /// How a group with room to spare shares its tasks among its children.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Packing {
+pub(super) enum Filling {
     /// The largest children are filled, and one takes the rest.
     Full,
     /// As few children as that, but each in proportion to its room: 1,000 ranks on hosts of 128 make cubes of 125.
@@ -71,24 +71,24 @@ impl<'a> Room<'a> {
     }
 
     /// Seats `tasks` tasks in a group that has room for them.
-    pub fn seat(&self, group: u32, tasks: usize, packing: Packing) -> Seating {
+    pub fn seat(&self, group: u32, tasks: usize, filling: Filling) -> Seating {
         let mut slots = Vec::with_capacity(tasks);
-        Seating { root: self.block(group, tasks, packing, &mut slots), slots }
+        Seating { root: self.block(group, tasks, filling, &mut slots), slots }
     }
 
-    fn block(&self, group: u32, seats: usize, packing: Packing, slots: &mut Vec<u32>) -> Block {
+    fn block(&self, group: u32, seats: usize, filling: Filling, slots: &mut Vec<u32>) -> Block {
         let machine = self.problem.machine;
         let group = &machine.hierarchy().groups[group as usize];
         let mut children = Vec::new();
         if group.slots.is_empty() {
             let rooms = group.children.iter().map(|&child| self.in_group[child as usize]).collect();
-            let taken = group.children.iter().zip(share(seats, rooms, packing)).filter(|&(_, seats)| seats > 0);
-            children.extend(taken.map(|(&child, seats)| self.block(child, seats, packing, slots)));
+            let taken = group.children.iter().zip(share(seats, rooms, filling)).filter(|&(_, seats)| seats > 0);
+            children.extend(taken.map(|(&child, seats)| self.block(child, seats, filling, slots)));
         } else if self.problem.limit.exclusive {
             slots.extend(group.slots.iter().filter(|&&slot| self.on_slot[slot as usize] > 0).take(seats));
         } else {
             let rooms = group.slots.iter().map(|&slot| self.on_slot[slot as usize] as usize).collect();
-            for (&slot, seats) in group.slots.iter().zip(share(seats, rooms, packing)).filter(|&(_, seats)| seats > 0) {
+            for (&slot, seats) in group.slots.iter().zip(share(seats, rooms, filling)).filter(|&(_, seats)| seats > 0) {
                 slots.extend(std::iter::repeat_n(slot, seats));
                 children.push(Block { seats, distance: 0.0, children: Vec::new() });
             }
@@ -101,13 +101,13 @@ impl<'a> Room<'a> {
 }
 
 /// Divides `tasks` among children with these rooms.
-fn share(tasks: usize, mut rooms: Vec<usize>, packing: Packing) -> Vec<usize> {
-    if packing != Packing::Everywhere {
+fn share(tasks: usize, mut rooms: Vec<usize>, filling: Filling) -> Vec<usize> {
+    if filling != Filling::Everywhere {
         let mut left = tasks;
         for child in (0..rooms.len()).sorted_by_key(|&child| Reverse(rooms[child])) {
             let taken = rooms[child].min(left);
             left -= taken;
-            if packing == Packing::Full || taken == 0 {
+            if filling == Filling::Full || taken == 0 {
                 rooms[child] = taken;
             }
         }

@@ -9,6 +9,7 @@ use super::seats::{Block, Seating};
 use super::shape::{Extent, ideal_parts};
 use super::stencil::Stencil;
 use crate::parallel;
+use crate::place::portion::leading_nearest;
 
 /// A region's extents are estimated from about this many of its cells.
 const SAMPLED_CELLS: usize = 4096;
@@ -62,7 +63,8 @@ impl<'a> Splitter<'a> {
             [block] => self.split(points, slots, &block.children, seats),
             _ => {
                 let (across, along, share) = self.choose_cut(points, blocks);
-                let (near, far) = blocks.split_at(blocks_nearest(blocks, share * seats.len() as f64));
+                let sizes = blocks.iter().map(|block| block.seats as f64);
+                let (near, far) = blocks.split_at(leading_nearest(sizes, share * seats.len() as f64));
                 let (near_seats, far_seats) = seats.split_at(near.iter().map(|block| block.seats).sum());
                 let key = |&point: &u64| (self.coordinate(point, across) << 32 | self.coordinate(point, along), point);
                 let count = match self.loads {
@@ -141,13 +143,4 @@ impl<'a> Splitter<'a> {
         self.lattice.tasks
             [axes.map(|(index, axis)| self.coordinate(point, index) as usize * axis.stride).sum::<usize>()]
     }
-}
-
-/// The number of leading blocks whose seats come nearest to `wanted`: at least one, and not all.
-fn blocks_nearest(blocks: &[Block], wanted: f64) -> usize {
-    let misses = blocks[..blocks.len() - 1].iter().scan(-wanted, |miss, block| {
-        *miss += block.seats as f64;
-        Some(miss.abs())
-    });
-    1 + misses.position_min_by(f64::total_cmp).unwrap_or(0)
 }

@@ -5,7 +5,7 @@ use itertools::{Itertools, izip};
 use super::GridStart;
 use super::embed::{self, Embedding, Strand};
 use super::lattice::{Axis, Lattice};
-use super::seats::{Packing, Room};
+use super::seats::{Filling, Room};
 use super::shape::{NEAR_IDEAL, cut_and_ideal};
 use super::split::Splitter;
 use super::stencil::Stencil;
@@ -33,7 +33,7 @@ pub(super) fn place(lattice: &Lattice, stencil: &Stencil, room: &Room, dims: &[u
     let counts = izip!(&lattice.axes, &sides).map(|(axis, &side)| axis.length.div_ceil(side)).collect_vec();
     let hosts = window.groups_on(&embedding.routers(&window.axes))?;
     let splitter = Splitter::new(lattice, stencil, room.uneven_loads);
-    let packing = if room.problem.limit.exclusive { Packing::Full } else { Packing::Everywhere };
+    let filling = if room.problem.limit.exclusive { Filling::Full } else { Filling::Everywhere };
     let seated = parallel::map_ranges(hosts.len(), 256, |boxes| {
         let seat = |index: usize| {
             let region = izip!(&lattice.axes, &sides, &counts).scan(index, |rest, (axis, side, count)| {
@@ -41,7 +41,7 @@ pub(super) fn place(lattice: &Lattice, stencil: &Stencil, room: &Room, dims: &[u
                 Some(at * side..axis.length.min((at + 1) * side))
             });
             let region = region.collect_vec();
-            splitter.seat(&region, &room.seat(hosts[index], region.iter().map(|range| range.len()).product(), packing))
+            splitter.seat(&region, &room.seat(hosts[index], region.iter().map(|range| range.len()).product(), filling))
         };
         boxes.flat_map(seat).collect_vec()
     });

@@ -8,7 +8,7 @@ use tracing::info_span;
 
 use crate::Stop;
 use crate::limits::{Fit, Ledger, NOWHERE, Stock};
-use crate::place::constrained::{Constrained, align, cheapest_nearby, hardest_first, pull};
+use crate::place::constrained::{Constrained, align, cheapest_nearby, hardest_first};
 
 /// How many of a moved task's neighbours are looked at again, so that dense graphs stay cheap.
 const MOST_FOLLOWERS: usize = 16;
@@ -92,13 +92,13 @@ fn spread_out(ledger: &mut Ledger, shedder: Shedder, stop: &Stop) {
             let placed =
                 site.graph.neighbours(task as usize).filter(|&(other, _)| ledger.slots[other as usize] != NOWHERE);
             let placed: f64 = placed.map(|(_, traffic)| traffic).sum();
-            return Some((Loss::of(pull(ledger, task, to) - placed * far), to));
+            return Some((Loss::of(ledger.cost_at(task, to) - placed * far), to));
         }
         ledger.lift(task);
         let to = cheapest_nearby(ledger, task, from);
         ledger.put(task, from);
         let to = to?;
-        Some((Loss::of((pull(ledger, task, to) - pull(ledger, task, from)) / site.size(task)), to))
+        Some((Loss::of((ledger.cost_at(task, to) - ledger.cost_at(task, from)) / site.size(task)), to))
     };
     let must_move =
         |ledger: &Ledger, task: u32| ledger.slots[task as usize] == NOWHERE || is_overloaded(ledger, task, shedder);

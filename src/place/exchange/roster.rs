@@ -6,7 +6,7 @@ use crate::random::Random;
 
 const NOBODY: u32 = u32::MAX;
 
-pub(super) struct Seating<'a> {
+pub(super) struct Roster<'a> {
     problem: &'a Problem<'a>,
     slots: Vec<u32>,
     is_usable: Vec<bool>,
@@ -20,10 +20,10 @@ pub(super) struct Seating<'a> {
     has_strayed: Vec<bool>,
 }
 
-impl<'a> Seating<'a> {
+impl<'a> Roster<'a> {
     pub fn new(problem: &'a Problem, slots: &[u32]) -> Self {
         let (tasks, all_slots) = (slots.len(), problem.machine.slot_count());
-        let mut seating = Self {
+        let mut roster = Self {
             problem,
             slots: slots.to_vec(),
             is_usable: vec![false; all_slots],
@@ -34,9 +34,9 @@ impl<'a> Seating<'a> {
             strayed: Vec::new(),
             has_strayed: vec![false; tasks],
         };
-        problem.usable.iter().for_each(|&slot| seating.is_usable[slot as usize] = true);
-        (0..).zip(slots).for_each(|(task, &slot)| seating.sit(task, slot));
-        seating
+        problem.usable.iter().for_each(|&slot| roster.is_usable[slot as usize] = true);
+        (0..).zip(slots).for_each(|(task, &slot)| roster.sit(task, slot));
+        roster
     }
 
     /// Moves `task` to `to`, or else to somewhere near a neighbour, and maybe a task from there the other way.
