@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use rhomap::Result;
 use rhomap::launch::Rank;
 
-use super::OutputArgs;
+use super::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +33,7 @@ impl Args {
         if let Some((program, arguments)) = self.application.split_first() {
             return Err(rank.exec(program, arguments));
         }
-        OutputArgs::default().write(rank.report()?)?;
+        terminal::print(rank.report()?)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use rhomap::report::text::{amount, counted, printable};
+use rhomap::report::text::{amount, counted};
 use rhomap::{Error, Result, formats, launch};
 
-use super::launch_args::WorkArgs;
+use super::args::WorkArgs;
 use super::terminal;
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ impl Args {
             Ok(traffic) => traffic,
             Err(error) if capture.status == 0 => return Err(error),
             Err(error) => {
-                terminal::say_always(&format!("error: {}", printable(&error.to_string())));
+                terminal::complain(&error);
                 return Ok(capture.status.into());
             }
         };

@@ -5,8 +5,7 @@ use std::process::ExitCode;
 use rhomap::analysis::{self, CentralityOptions, Score};
 use rhomap::{Result, report};
 
-use super::analysis_args::{AnalysisOutput, GraphArgs, remark};
-use super::choice;
+use super::args::{AnalysisOutput, GraphArgs, SeedArgs, choice, remark};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,9 +24,8 @@ pub struct Args {
     /// Estimate closeness and betweenness from N sources [default: all, unless the graph is very large]
     #[arg(long, value_name = "N")]
     samples: Option<usize>,
-    /// Chooses those sources
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    random: SeedArgs,
     #[command(flatten)]
     output: AnalysisOutput,
     #[command(flatten)]
@@ -39,7 +37,7 @@ impl Args {
         let graph = self.graph.load()?;
         let mut options = CentralityOptions::default();
         (options.raw, options.damping, options.directed) = (self.raw, self.damping, self.directed);
-        (options.only, options.samples, options.seed) = (self.only, self.samples, self.seed);
+        (options.only, options.samples, options.seed) = (self.only, self.samples, self.random.seed);
         let found = analysis::centrality(&graph, &options)?;
         remark(
             found.components,

@@ -8,8 +8,7 @@ use rhomap::formats::{Source, vertex_table};
 use rhomap::spectral::Laplacian;
 use rhomap::{Error, Result, TaskGraph, report};
 
-use super::analysis_args::{AnalysisOutput, GraphArgs, remark};
-use super::choice;
+use super::args::{AnalysisOutput, GraphArgs, SeedArgs, choice, remark};
 
 #[derive(clap::Args)]
 #[command(mut_arg("tasks", |tasks| tasks.required_unless_present("features")))]
@@ -21,18 +20,16 @@ pub struct Args {
     #[arg(long, value_name = "K", default_value_t = ClusterOptions::default().max_k, conflicts_with = "k")]
     max_k: usize,
     /// The eigenvectors to use after the first [default: K - 1]
-    #[arg(short, long, alias = "dims", value_name = "N")]
+    #[arg(short, long, value_name = "N")]
     dimensions: Option<usize>,
-    /// The operator: plain, random-walk, symmetric, or compensated or literal for vertex weights
-    /// [default: compensated if loads differ, or else random-walk]
-    #[arg(long, aliases = ["operator", "method"], value_name = "NAME")]
+    /// The operator; compensated and literal weigh vertices [default: compensated if loads differ, or else random-walk]
+    #[arg(long, value_parser = choice::<Laplacian>())]
     laplacian: Option<Laplacian>,
     /// Known classes to score against: a GML attribute, a column of the features, or a file
     #[arg(long, value_name = "NAME|FILE")]
     labels: Option<String>,
-    /// The same input and seed give the same clusters
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    random: SeedArgs,
     #[command(flatten)]
     output: AnalysisOutput,
     #[command(flatten)]
@@ -51,8 +48,8 @@ struct SimilarityArgs {
     /// How alike two rows are
     #[arg(long, value_parser = choice::<Similarity>(), default_value = "gaussian")]
     similarity: Similarity,
-    /// Which rows are joined: nearest, epsilon or full [default: nearest, or epsilon with --epsilon]
-    #[arg(long, value_name = "KIND")]
+    /// Which rows are joined [default: nearest, or epsilon with --epsilon]
+    #[arg(long, value_name = "KIND", value_parser = choice::<Neighbourhood>())]
     graph: Option<Neighbourhood>,
     /// How many rows are a row's nearest
     #[arg(long, alias = "neighbors", value_name = "N", default_value_t = SimilarityOptions::default().neighbours)]
@@ -73,7 +70,7 @@ impl Args {
         let (graph, column) = self.load()?;
         let mut options = ClusterOptions::default();
         (options.k, options.max_k, options.dimensions) = (self.k, self.max_k, self.dimensions);
-        (options.laplacian, options.seed, options.labels) = (self.laplacian, self.seed, column);
+        (options.laplacian, options.seed, options.labels) = (self.laplacian, self.random.seed, column);
         if let Some(path) = self.labels.as_ref().filter(|_| options.labels.is_none()) {
             let unknown =
                 |error| Error::invalid(format!("--labels names no attribute, column or readable file: {error}"));

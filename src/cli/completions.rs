@@ -6,7 +6,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use rhomap::Result;
 
-use super::{Cli, OutputArgs};
+use super::Cli;
+use super::args::OutputArgs;
 
 #[derive(clap::Args)]
 pub struct Args {

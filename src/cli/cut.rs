@@ -7,7 +7,7 @@ use rhomap::analysis::{self, CutOptions, Vertex};
 use rhomap::spectral::Laplacian;
 use rhomap::{Result, report};
 
-use super::analysis_args::{AnalysisOutput, GraphArgs, remark};
+use super::args::{AnalysisOutput, GraphArgs, choice, remark};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,10 +15,10 @@ pub struct Args {
     #[arg(short, long, value_name = "VERTEX", requires = "target")]
     source: Option<String>,
     /// The other end of the s-t cut
-    #[arg(short, long, alias = "sink", value_name = "VERTEX", requires = "source")]
+    #[arg(short, long, value_name = "VERTEX", requires = "source")]
     target: Option<String>,
-    /// The Fiedler vector's operator: compensated, literal, plain, symmetric or random-walk
-    #[arg(long, alias = "operator", value_name = "NAME", default_value_t = CutOptions::default().laplacian)]
+    /// The Fiedler vector's operator
+    #[arg(long, value_parser = choice::<Laplacian>(), default_value_t = CutOptions::default().laplacian)]
     laplacian: Laplacian,
     #[command(flatten)]
     output: AnalysisOutput,

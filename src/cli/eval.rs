@@ -6,28 +6,28 @@ use std::process::ExitCode;
 use rhomap::report::Answer;
 use rhomap::{Result, formats};
 
-use super::{BalanceArgs, MachineArgs, PlanOutput, TaskArgs};
+use super::args::{GoalArgs, JobArgs, MachineArgs, PlanOutput};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    tasks: TaskArgs,
     /// A map, a METIS partition, a Scotch mapping, a JSON or CSV plan, or an Open MPI rankfile; repeat it to compare
     #[arg(long, value_name = "FILE", required = true)]
     placement: Vec<PathBuf>,
     #[command(flatten)]
+    machine: MachineArgs,
+    #[command(flatten)]
     output: PlanOutput,
     #[command(flatten)]
-    balance: BalanceArgs,
+    job: JobArgs,
     #[command(flatten)]
-    machine: MachineArgs,
+    goal: GoalArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let machine = self.machine.load()?;
-        let job = self.tasks.load(&machine)?;
-        let options = self.balance.options();
+        let job = self.job.load(&machine)?;
+        let options = self.goal.options();
         let score = |path: &PathBuf| {
             rhomap::evaluate(&job, &machine, formats::placement::read(path, &job.graph, &machine)?, &options)
         };

@@ -4,35 +4,36 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use rhomap::{Result, formats, report};
+use strum::{EnumMessage, EnumString, VariantNames};
 
-use super::OutputArgs;
-use super::machine_args::MachineReading;
+use super::args::{FormatArgs, MACHINE_HELP, MachineReading};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A machine file (.toml), Scotch target (.tgt), lstopo XML, Slurm topology or host file; or `slurm` inside a job
+    #[arg(help = MACHINE_HELP)]
     machine: PathBuf,
     #[command(flatten)]
     reading: MachineReading,
-    /// What to write
-    #[arg(short, long, value_enum, default_value_t = Format::Table)]
-    format: Format,
     #[command(flatten)]
-    output: OutputArgs,
+    output: FormatArgs<Format>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, EnumString, EnumMessage, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 enum Format {
+    /// A drawing, for people
+    #[default]
     Table,
+    /// Everything
     Json,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let machine = self.reading.load(&self.machine)?;
-        match self.format {
-            Format::Table => self.output.write(report::machine(&machine))?,
-            Format::Json => self.output.write(formats::machine::write_json(&machine)?)?,
+        match self.output.format() {
+            Format::Table => self.output.to.write(report::machine(&machine))?,
+            Format::Json => self.output.to.write(formats::machine::write_json(&machine)?)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -7,7 +7,7 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 use rhomap::{Error, Result, formats};
 
-use super::{Cli, OutputArgs};
+use super::{Cli, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,7 @@ impl Args {
         let mut main = Cli::command().disable_help_subcommand(true);
         main.build();
         let Some(folder) = self.folder else {
-            OutputArgs::default().write(page(&main)?.1)?;
+            terminal::print(page(&main)?.1)?;
             return Ok(ExitCode::SUCCESS);
         };
         std::fs::create_dir_all(&folder).map_err(|error| Error::io(folder.display(), error))?;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use rhomap::{Result, launch};
 
-use super::OutputArgs;
+use super::args::OutputArgs;
 
 #[derive(clap::Args)]
 pub struct Args {

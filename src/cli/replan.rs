@@ -9,12 +9,10 @@ use rhomap::formats::plan::read_previous;
 use rhomap::planning::{Migration, replan};
 use rhomap::report::Answer;
 
-use super::{MachineArgs, PlanOutput, SolverArgs, TaskArgs};
+use super::args::PlanningArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    tasks: TaskArgs,
     /// The running plan: JSON, a rankfile, or a map in this machine's slot numbers
     #[arg(long, value_name = "FILE")]
     previous: PathBuf,
@@ -25,21 +23,16 @@ pub struct Args {
     #[arg(long, value_name = "COST")]
     migration_cost: Option<f64>,
     #[command(flatten)]
-    output: PlanOutput,
-    #[command(flatten)]
-    solver: SolverArgs,
-    #[command(flatten)]
-    machine: MachineArgs,
+    planning: PlanningArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let machine = self.machine.load()?;
-        let (job, options) = (self.tasks.load(&machine)?, self.solver.options());
-        let previous = read_previous(&Source::read(&self.previous)?, &job.graph, &machine)?;
+        let machine = self.planning.machine.load()?;
         let migration = Migration { max_moves: self.max_moves, cost: self.migration_cost };
-        let replan = replan(&job, &machine, &previous, &migration, &options)?;
-        self.output.emit(&job, &machine, &Answer::Replan(replan), &options)?;
-        Ok(ExitCode::SUCCESS)
+        self.planning.answer(&machine, |job, options| {
+            let previous = read_previous(&Source::read(&self.previous)?, &job.graph, &machine)?;
+            replan(job, &machine, &previous, &migration, options).map(Answer::Replan)
+        })
     }
 }

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use rhomap::{Result, launch};
 
-use super::OutputArgs;
-use super::launch_args::LaunchArgs;
+use super::args::LaunchArgs;
+use super::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +30,7 @@ impl Args {
         if !self.dry_run {
             return launch::run(&plan, &options, &self.application).map(ExitCode::from);
         }
-        OutputArgs::default().write(launch::dry_run(&plan, &options, &self.application)? + "\n")?;
+        terminal::print(launch::dry_run(&plan, &options, &self.application)? + "\n")?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -2,30 +2,20 @@
 
 use std::process::ExitCode;
 
-use rhomap::Result;
-use rhomap::planning::select;
 use rhomap::report::Answer;
+use rhomap::{Result, planning};
 
-use super::{MachineArgs, PlanOutput, SolverArgs, TaskArgs};
+use super::args::PlanningArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    tasks: TaskArgs,
-    #[command(flatten)]
-    output: PlanOutput,
-    #[command(flatten)]
-    solver: SolverArgs,
-    #[command(flatten)]
-    machine: MachineArgs,
+    planning: PlanningArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let machine = self.machine.load_free()?;
-        let (job, options) = (self.tasks.load(&machine)?, self.solver.options());
-        let selection = select(&job, &machine, &options)?;
-        self.output.emit(&job, &machine, &Answer::Selection(selection), &options)?;
-        Ok(ExitCode::SUCCESS)
+        let machine = self.planning.machine.load_free()?;
+        self.planning.answer(&machine, |job, options| planning::select(job, &machine, options).map(Answer::Selection))
     }
 }

@@ -8,17 +8,16 @@ use rhomap::formats::{Source, vertex_table};
 use rhomap::spectral::{Laplacian, machine_graph};
 use rhomap::{Result, TaskGraph, report};
 
-use super::analysis_args::{AnalysisOutput, GraphArgs, remark};
-use super::machine_args::MachineReading;
+use super::args::{AnalysisOutput, GraphArgs, MachineReading, choice, remark};
 
 #[derive(clap::Args)]
 #[command(mut_arg("tasks", |tasks| tasks.required_unless_present("machine")))]
 pub struct Args {
     /// A machine's link graph in place of TASKS, with capacities as ρ
-    #[arg(short, long, value_name = "MACHINE", conflicts_with_all = ["tasks", "pattern", "loads"])]
+    #[arg(short, long, conflicts_with_all = ["tasks", "pattern", "loads"], help_heading = "Machine")]
     machine: Option<PathBuf>,
-    /// The operator: literal, compensated, plain, symmetric or random-walk
-    #[arg(long, alias = "operator", value_name = "NAME", default_value_t = SpectrumOptions::default().laplacian)]
+    /// The operator
+    #[arg(long, value_parser = choice::<Laplacian>(), default_value_t = SpectrumOptions::default().laplacian)]
     laplacian: Laplacian,
     /// Use L + diag(potential): one number a line, or vertex,potential
     #[arg(long, value_name = "FILE", conflicts_with = "laplacian")]
@@ -53,20 +52,9 @@ impl Args {
     }
 
     fn load(&self) -> Result<TaskGraph> {
-        let of_machine = |path| self.graph.weigh(machine_graph(&self.reading.load(path)?)?);
-        match (&self.machine, self.graph.tasks.path()) {
-            (Some(path), _) => of_machine(path),
-            (None, Some(path)) if is_machine(path) => of_machine(path),
-            _ => self.graph.load(),
+        match &self.machine {
+            Some(path) => self.graph.weigh(machine_graph(&self.reading.load(path)?)?),
+            None => self.graph.load(),
         }
-    }
-}
-
-/// Job files are TOML too, but have no nodes.
-fn is_machine(path: &std::path::Path) -> bool {
-    let has_nodes = || std::fs::read_to_string(path).is_ok_and(|text| text.contains("[[nodes]]"));
-    match path.extension().and_then(|extension| extension.to_str()) {
-        Some("toml") => has_nodes(),
-        extension => matches!(extension, Some("tgt" | "xml" | "conf" | "yaml")),
     }
 }

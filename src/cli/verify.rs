@@ -6,8 +6,8 @@ use rhomap::Result;
 use rhomap::launch::{self, Verdict};
 use rhomap::report::text::{columns, counted, printable, ranges};
 
-use super::launch_args::LaunchArgs;
-use super::{OutputArgs, terminal};
+use super::args::{LaunchArgs, OutputArgs};
+use super::terminal;
 
 const DIFFERENCES_SHOWN: usize = 20;
 

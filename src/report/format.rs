@@ -13,11 +13,12 @@ use crate::planning::study::StudyReport;
 use crate::{Job, Machine, Options, Result, launch};
 
 /// A way to write a plan.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, EnumMessage, VariantNames)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, EnumMessage, VariantNames)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum PlanFormat {
     /// Where each task goes and what that costs, for people
+    #[default]
     Table,
     /// Line i holds the slot of task i
     Map,
@@ -57,7 +58,7 @@ pub enum PlanFormat {
 impl PlanFormat {
     /// The one that the extension names, or else the table.
     pub fn of(path: &Path) -> Self {
-        by_extension(path).unwrap_or(Self::Table)
+        format_of(path).unwrap_or_default()
     }
 
     /// The launchers that read it.
@@ -107,11 +108,12 @@ impl PlanFormat {
 }
 
 /// A way to write a capacity study's results.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, EnumMessage, VariantNames)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, EnumMessage, VariantNames)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum StudyFormat {
     /// The candidates, losses and scaling curves, for people
+    #[default]
     Table,
     /// One row for each candidate
     Csv,
@@ -128,7 +130,7 @@ pub enum StudyFormat {
 impl StudyFormat {
     /// The one that the extension names, or else the table.
     pub fn of(path: &Path) -> Self {
-        by_extension(path).unwrap_or(Self::Table)
+        format_of(path).unwrap_or_default()
     }
 
     /// The content.
@@ -144,6 +146,7 @@ impl StudyFormat {
     }
 }
 
-fn by_extension<T: FromStr>(path: &Path) -> Option<T> {
+/// The format that the extension of `path` names.
+pub fn format_of<T: FromStr>(path: &Path) -> Option<T> {
     path.extension()?.to_str()?.parse().ok()
 }

@@ -15,7 +15,7 @@ mod time;
 
 pub use answer::Answer;
 pub use comparison::comparison;
-pub use format::{PlanFormat, StudyFormat};
+pub use format::{PlanFormat, StudyFormat, format_of};
 pub use machine::machine;
 pub use study::{study_summary, study_table};
 pub use summary::summary;

@@ -27,23 +27,50 @@ fn init_writes_a_job_that_plans_and_never_overwrites() {
     assert!(!folder.path("mine/job.toml").exists());
 }
 
+/// Each command's name and purpose, as `--help` lists them.
+fn commands(folder: &Folder) -> Vec<(String, String)> {
+    let (help, _) = folder.run("--help", 0);
+    let lines = help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands = lines.filter_map(|line| line.trim().split_once(' ')).filter(|&(name, _)| name != "help");
+    let commands: Vec<_> = commands.map(|(name, purpose)| (name.into(), purpose.trim().into())).collect();
+    assert!(commands.len() > 10, "{help}");
+    commands
+}
+
 #[test]
-fn completions_and_manual_pages_know_the_options() {
+fn completions_and_manual_pages_know_every_option_of_every_command() {
     let folder = Folder::with(&[]);
-    for shell in ["bash", "zsh", "fish"] {
-        assert_has(&folder.run(&format!("completions {shell}"), 0).0, "imbalance");
-    }
-    assert_has(&folder.run("man", 0).0, "rhomap\\-plan(1)");
+    let scripts = ["bash", "zsh", "fish", "elvish", "powershell"];
+    let scripts = scripts.map(|shell| folder.run(&format!("completions {shell}"), 0).0);
+    let (main_page, _) = folder.run("man", 0);
     folder.run("man pages", 0);
-    assert_has(&folder.read("pages/rhomap-plan.1"), "\\-\\-imbalance");
+    for (name, _) in commands(&folder) {
+        assert_has(&main_page, &format!("rhomap\\-{name}(1)"));
+        let page = folder.read(&format!("pages/rhomap-{name}.1")).replace("\\-", "-");
+        let (help, _) = folder.run(&format!("{name} -h"), 0);
+        let options = help.lines().filter_map(|line| line.get(6..)?.strip_prefix("--")?.split([' ', '.']).next());
+        for word in options.chain([name.as_str()]) {
+            scripts.iter().chain([&page]).for_each(|text| assert_has(text, word));
+        }
+    }
 }
 
 #[test]
 fn each_commands_help_opens_with_its_own_purpose() {
     let folder = Folder::with(&[]);
-    let (help, _) = folder.run("--help", 0);
-    let commands = help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    for (name, purpose) in commands.filter_map(|line| line.trim().split_once(' ')).filter(|&(name, _)| name != "help") {
-        assert_eq!(folder.run(&format!("{name} -h"), 0).0.lines().next(), Some(purpose.trim()));
+    for (name, purpose) in commands(&folder) {
+        assert_eq!(folder.run(&format!("{name} -h"), 0).0.lines().next(), Some(purpose.as_str()));
+    }
+}
+
+#[test]
+fn every_command_takes_its_format_from_the_extension_or_in_any_case() {
+    let folder = Folder::with(&[]);
+    folder.run("init", 0);
+    for command in ["plan job.toml -m machine.toml --deadline 1min", "machine machine.toml", "cut job.toml"] {
+        folder.run(&format!("{command} --output out.json"), 0);
+        assert!(folder.read("out.json").starts_with('{'), "{command}");
+        assert_eq!(folder.run(&format!("{command} --format JSON"), 0).0, folder.read("out.json"));
+        assert_has(&folder.run(&format!("{command} --format jsno"), 2).1, "a similar value exists: 'json'");
     }
 }

@@ -2,12 +2,12 @@
 
 use rhomap::{Job, Machine, Result};
 
-use super::TrafficArgs;
-use super::constraint_args::ConstraintArgs;
-use super::timing_args::TimingArgs;
+use super::constraints::ConstraintArgs;
+use super::timing::TimingArgs;
+use super::traffic::TrafficArgs;
 
 #[derive(clap::Args)]
-pub struct TaskArgs {
+pub struct JobArgs {
     #[command(flatten)]
     traffic: TrafficArgs,
     #[command(flatten)]
@@ -16,7 +16,7 @@ pub struct TaskArgs {
     timing: TimingArgs,
 }
 
-impl TaskArgs {
+impl JobArgs {
     pub fn load(&self, machine: &Machine) -> Result<Job> {
         let mut job = self.traffic.load()?;
         self.timing.apply(&mut job.timing);

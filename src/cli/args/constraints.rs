@@ -9,18 +9,19 @@ use rhomap::{Error, Job, Machine, Result, launch};
 const SLURM_CPUS: &str = "SLURM_CPUS_PER_TASK";
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Constraints")]
 pub struct ConstraintArgs {
     /// Neighbouring cores of one kind for each task [default: the job file's, or SLURM_CPUS_PER_TASK, or 1]
-    #[arg(short, long, value_name = "N", help_heading = "Constraints")]
+    #[arg(short, long, value_name = "N")]
     cpus_per_task: Option<NonZero<u32>>,
     /// Memory for each task, such as 4GiB
-    #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Constraints")]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
     memory_per_task: Option<u64>,
     /// GPUs for each task, of which it gets the nearest
-    #[arg(long, value_name = "N", help_heading = "Constraints")]
+    #[arg(long, value_name = "N")]
     gpus_per_task: Option<u32>,
     /// Features that every host in use must have
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Constraints")]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     features: Vec<String>,
 }
 

@@ -15,7 +15,7 @@ use tracing_subscriber::filter::LevelFilter;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::registry::Registry;
 
-use super::{progress, terminal};
+use super::{progress, say};
 
 /// The phases of this run.
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl Phases {
             [format!("{}{}", "  ".repeat(total.depth), total.name), milliseconds(total.time), total.runs.to_string()]
         });
         let whole = ["total".into(), milliseconds(self.began.elapsed()), String::new()];
-        terminal::say(&format!("\n{}", columns(["phase", "ms", "runs"], rows.chain([whole]))));
+        say(&format!("\n{}", columns(["phase", "ms", "runs"], rows.chain([whole]))));
     }
 }
 
@@ -108,9 +108,9 @@ impl Layer<Registry> for Phases {
         match fields.advance {
             Some(steps) => progress::advance(steps),
             None if *event.metadata().level() <= Level::WARN => {
-                terminal::say(&format!("note:{}", printable(&fields.text)));
+                say(&format!("note:{}", printable(&fields.text)));
             }
-            None if self.verbose => terminal::say(&printable(fields.text.trim_start())),
+            None if self.verbose => say(&printable(fields.text.trim_start())),
             None => {}
         }
     }

@@ -4,9 +4,11 @@ use std::process::ExitCode;
 
 use rhomap::{Error, Result, TaskGraph, analysis, report};
 use serde::Serialize;
+use strum::{EnumMessage, EnumString, VariantNames};
 use tracing::warn;
 
-use super::{OutputArgs, TrafficArgs};
+use super::FormatArgs;
+use super::traffic::TrafficArgs;
 
 #[derive(clap::Args)]
 pub struct GraphArgs {
@@ -27,9 +29,13 @@ impl GraphArgs {
     }
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Format {
+#[derive(Clone, Copy, Default, PartialEq, EnumString, EnumMessage, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+enum Format {
+    /// The figures, for people
+    #[default]
     Table,
+    /// Everything
     Json,
     /// The spectral layout, coloured by the result
     Svg,
@@ -37,14 +43,11 @@ pub enum Format {
 
 #[derive(clap::Args)]
 pub struct AnalysisOutput {
-    /// What to write
-    #[arg(short, long, value_enum, ignore_case = true, default_value_t = Format::Table)]
-    format: Format,
-    /// The most rows in a table
-    #[arg(long, value_name = "N", default_value_t = 40)]
-    top: usize,
     #[command(flatten)]
-    output: OutputArgs,
+    output: FormatArgs<Format>,
+    /// The most rows in a table
+    #[arg(long, value_name = "N", default_value_t = 40, help_heading = "Output")]
+    top: usize,
 }
 
 impl AnalysisOutput {
@@ -56,7 +59,7 @@ impl AnalysisOutput {
         table: impl FnOnce(usize) -> String,
         picture: impl FnOnce() -> Result<(Vec<[f64; 2]>, Vec<u32>)>,
     ) -> Result<ExitCode> {
-        self.output.write(match self.format {
+        self.output.to.write(match self.output.format() {
             Format::Table => table(self.top),
             Format::Json => serde_json::to_string(result).map_err(Error::invalid)? + "\n",
             Format::Svg => picture().map(|(places, groups)| report::html::layout_svg(graph, &places, &groups))?,

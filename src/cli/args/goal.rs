@@ -1,26 +1,27 @@
-//! The arguments that say which placements are valid.
+//! The arguments that say which placements are valid, and how they are scored.
 
 use rhomap::{Objective, Options};
 
 use super::choice;
 
 #[derive(clap::Args)]
-pub struct BalanceArgs {
-    /// How far past the earliest possible finish a core may run, as a fraction [default: 0.03]
-    #[arg(long, value_name = "FRACTION", help_heading = "Balance")]
-    pub imbalance: Option<f64>,
+#[command(next_help_heading = "Goal")]
+pub struct GoalArgs {
+    /// How far past the earliest possible finish a slot may run, as a fraction [default: 0.03]
+    #[arg(long, value_name = "FRACTION")]
+    imbalance: Option<f64>,
     /// Hold each host and NUMA node to its share of the tasks, where they would otherwise pack
-    #[arg(long, help_heading = "Balance")]
+    #[arg(long)]
     spread: bool,
     /// Spend this many times the usual work on proving the floor under the cost
-    #[arg(long, value_name = "TIMES", default_value_t = 1, help_heading = "Balance")]
+    #[arg(long, value_name = "TIMES", default_value_t = 1)]
     floor_effort: u32,
     /// What to minimise; time takes the imbalance that is quickest, up to --imbalance if that is given
-    #[arg(long, value_parser = choice::<Objective>(), default_value = "cost", help_heading = "Balance")]
+    #[arg(long, value_parser = choice::<Objective>(), default_value = "cost")]
     objective: Objective,
 }
 
-impl BalanceArgs {
+impl GoalArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.imbalance = self.imbalance.unwrap_or(options.imbalance);

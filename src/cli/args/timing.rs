@@ -6,22 +6,23 @@ use rhomap::objective::{Exchange, Protocol, Timing};
 use super::choice;
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Predicted time")]
 pub struct TimingArgs {
     /// What a unit of load takes in one step at speed 1, such as "2 ms" [default: no computing]
-    #[arg(long, value_name = "TIME", help_heading = "Predicted time")]
+    #[arg(long, value_name = "TIME")]
     #[arg(value_parser = |text: &str| Dimension::Time.parse("time_per_load", text))]
     time_per_load: Option<f64>,
     /// The steps in one run [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Predicted time")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     steps: Option<u64>,
     /// The number of steps that the traffic adds up, as in the trace of a whole run [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Predicted time")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     traffic_steps: Option<u64>,
     /// Whether a message's size changes its bandwidth and latency [default: mpi]
-    #[arg(long, value_parser = choice::<Protocol>(), help_heading = "Predicted time")]
+    #[arg(long, value_parser = choice::<Protocol>())]
     protocol: Option<Protocol>,
     /// Whether a step's messages go together, or in rounds by recursive doubling [default: auto]
-    #[arg(long, value_parser = choice::<Exchange>(), help_heading = "Predicted time")]
+    #[arg(long, value_parser = choice::<Exchange>())]
     exchange: Option<Exchange>,
 }
 

@@ -9,7 +9,6 @@ use rhomap::formats::plan::StoredPlan;
 use rhomap::launch::LaunchOptions;
 
 use super::choice;
-use super::launcher_output::SharingArgs;
 
 #[derive(clap::Args)]
 pub struct LaunchArgs {
@@ -28,6 +27,13 @@ pub struct LaunchArgs {
     sharing: SharingArgs,
     #[command(flatten)]
     work: WorkArgs,
+}
+
+#[derive(clap::Args)]
+pub struct SharingArgs {
+    /// Let a launcher start ranks that share a core
+    #[arg(long)]
+    pub oversubscribe: bool,
 }
 
 #[derive(clap::Args)]

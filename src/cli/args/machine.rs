@@ -7,10 +7,12 @@ use rhomap::{Machine, Result, launch};
 
 use super::choice;
 
+pub const MACHINE_HELP: &str =
+    "A machine file (.toml), Scotch target (.tgt), lstopo XML, Slurm topology or host file; or `slurm` inside a job";
+
 #[derive(clap::Args)]
 pub struct MachineArgs {
-    /// A machine file (.toml), Scotch target (.tgt), lstopo XML, Slurm topology or host file; or `slurm` inside a job
-    #[arg(short, long, value_name = "MACHINE")]
+    #[arg(short, long, help = MACHINE_HELP, help_heading = "Machine")]
     machine: PathBuf,
     #[command(flatten)]
     reading: MachineReading,
@@ -30,6 +32,7 @@ impl MachineArgs {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Machine")]
 pub struct MachineReading {
     /// The machine's format, in place of the one that its extension or content shows
     #[arg(long, value_name = "FORMAT", value_parser = choice::<MachineFormat>())]
@@ -40,7 +43,7 @@ pub struct MachineReading {
     /// Leave out these hosts
     #[arg(long, value_name = "HOSTLIST")]
     exclude: Option<String>,
-    /// Make N hardware threads of each core slots, or all of them without N
+    /// Divide each core into N slots, or without N into one for each hardware thread
     #[arg(long, value_name = "N", num_args = 0..=1, value_parser = clap::value_parser!(u32).range(1..))]
     threads_per_core: Option<Option<u32>>,
 }

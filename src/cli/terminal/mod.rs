@@ -1,17 +1,35 @@
-//! Standard error, which takes the summary, notes and errors.
+//! The standard streams: output takes the result, and error the summary, notes, progress and errors.
+
+pub mod phases;
+mod progress;
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::progress;
+use rhomap::report::text::printable;
+use rhomap::{Error, Result};
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 
 pub fn set_quiet(quiet: bool) {
     QUIET.store(quiet, Ordering::Relaxed);
+}
+
+/// Writes a result. A reader that has closed the pipe has what it wanted, so that is no error.
+pub fn print(content: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = std::io::stdout();
+    match progress::aside(|| stdout.write_all(content.as_ref()).and_then(|()| stdout.flush())) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::io("standard output", error)),
+        _ => Ok(()),
+    }
+}
+
+/// Reports an error, even under `--quiet`.
+pub fn complain(error: &Error) {
+    say_always(&format!("error: {}", printable(&error.to_string())));
 }
 
 /// Writes whole lines, unless `--quiet` was given.
