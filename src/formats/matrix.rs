@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 
-use super::Source;
 use super::numbers::{self, quoted};
-use super::table::{Row, Table};
-use crate::{Error, Result, parallel};
+use super::table::header::{counts_from, is_among};
+use super::table::{Row, TOTAL, Table};
+use super::{Source, pieces};
+use crate::Result;
+use crate::graph::check_amount;
 
 /// The most columns of a dense matrix.
 const MAX_WIDTH: usize = 1 << 15;
@@ -32,67 +34,88 @@ impl Matrix {
     }
 
     pub fn from_table(source: &Source, table: &Table) -> Result<Self> {
-        let width = table.width();
+        let (width, header) = (table.width(), table.header());
         if width > MAX_WIDTH {
             return Err(source.error(format!("{width} columns are past the limit of {MAX_WIDTH} for a dense matrix")));
         }
         let mut top = table.rows().before_first();
-        let is_size = top.advance()? && top.len() == 1 && width > 1 && top.whole(0).is_ok_and(|size| size == width);
-        let pieces = parallel::map(table.rows().pieces(), |rows| {
+        let has_size_line = top.advance()? && top.len() == 1 && width > 1 && top.as_whole(0) == Some(width);
+        let body = if has_size_line { top.following() } else { table.rows().clone() };
+        let pieces = pieces::parse(body.pieces(), |rows| {
             let mut piece = Piece::default();
-            rows.for_each(|row| if is_size && row.offset() == top.offset() { Ok(()) } else { piece.push(row, width) })?;
-            Ok(piece)
-        });
-        let pieces: Vec<Piece> = pieces.into_iter().try_collect::<_, _, Error>()?;
-        let (labels, offsets): (Vec<_>, Vec<_>) = pieces.iter().flat_map(|piece| piece.labels.iter().cloned()).unzip();
-        let rows = pieces.iter().flat_map(|piece| piece.values.chunks(width));
-        let (size, header) = (labels.len(), table.header());
-        let names = |labels: Vec<String>| (!counts_from(0, &labels)).then_some(labels);
-
-        if size + 1 == width && (header.is_some() || top.as_number(0).is_none()) {
-            let columns = header.map_or(&labels[..], |header| &header[1..]);
-            if let Some(row) = (0..size).find(|&row| columns[row].to_lowercase() != labels[row].to_lowercase()) {
-                let (label, column) = (quoted(&labels[row]), quoted(&columns[row]));
-                return Err(source.error_at(offsets[row], format!("this row is {label}, but its column is {column}")));
-            }
-            if let Some(twice) = labels.iter().duplicates().next() {
-                return Err(source.error(format!("two rows are named {}", quoted(twice))));
-            }
-            return Ok(Self { size, values: rows.map(|row| &row[1..]).collect_vec().concat(), names: names(labels) });
+            rows.for_each(|row| piece.push(row, width)).map(|()| piece)
+        })?;
+        let labels = pieces.iter().flat_map(|piece| &piece.labels).collect_vec();
+        let rows = pieces.iter().flat_map(|piece| piece.values.chunks(width)).collect_vec();
+        let has_corner = header.is_some_and(|header| rows.len() + 1 == width || header[0].is_empty());
+        if has_corner || rows.iter().all(|row| row[0].is_nan()) || ends_in_totals(&labels, &rows) {
+            return Self::labelled(source, header, &labels, &rows);
         }
 
-        let numbering_rows = usize::from(size == width + 1 && counts_from(0, &top.texts()) && !is_size);
-        if size != width + numbering_rows {
-            return Err(source.error(format!("a matrix must be square, but this has {size} rows of {width} columns")));
+        let is_numbering = |first| !has_size_line && counts_from(first, &top.texts());
+        let numbering_rows = usize::from(rows.len() == width + 1 && (is_numbering(0) || is_numbering(1)));
+        if rows.iter().any(|row| check_amount(row[0], String::new).is_err()) {
+            body.for_each(|row| row.amount(0).map(drop))?;
         }
-        let values = rows.skip(numbering_rows).collect_vec().concat();
-        match pieces.into_iter().find_map(|piece| piece.label_fault) {
-            Some(fault) => Err(fault),
-            None => Ok(Self { size: width, values, names: header.and_then(|header| names(header.to_vec())) }),
+        check_square(source, rows.len() - numbering_rows, width)?;
+        Ok(Self { size: width, values: rows[numbering_rows..].concat(), names: header.and_then(|it| names(it.into())) })
+    }
+
+    /// From rows that start with their labels. A spreadsheet's totals, in a last row or column, are left out.
+    fn labelled(source: &Source, header: Option<&[String]>, labels: &[&Label], rows: &[&[f64]]) -> Result<Self> {
+        let width = rows.first().map_or(1, |row| row.len());
+        let size = rows.len() - usize::from(ends_in_totals(labels, rows));
+        let ends_in_total = header.and_then(<[_]>::last).is_some_and(|last| is_among(last, TOTAL));
+        check_square(source, size, width - 1 - usize::from(ends_in_total && width == size + 2))?;
+        let labels = &labels[..size];
+        for ((label, offset), column) in labels.iter().zip(header.unwrap_or_default().iter().skip(1)) {
+            if label.to_lowercase() != column.to_lowercase() {
+                let (label, column) = (quoted(label), quoted(column));
+                return Err(source.error_at(*offset, format!("this row is {label}, but its column is {column}")));
+            }
         }
+        if let Some((label, offset)) = labels.iter().duplicates_by(|(label, _)| label).next() {
+            return Err(source.error_at(*offset, format!("an earlier row is named {} too", quoted(label))));
+        }
+        let values = rows[..size].iter().map(|row| &row[1..=size]).collect_vec().concat();
+        Ok(Self { size, values, names: names(labels.iter().map(|(label, _)| label.clone()).collect()) })
     }
 }
+
+/// A row's first cell, and where the row starts.
+type Label = (String, usize);
 
 /// Rows whose first cells may turn out to be labels or values.
 #[derive(Default)]
 struct Piece {
-    /// Each row's first cell, and where the row starts.
-    labels: Vec<(String, usize)>,
+    labels: Vec<Label>,
+    /// NaN stands for a first cell that is no number.
     values: Vec<f64>,
-    /// Why the first cells cannot be values.
-    label_fault: Option<Error>,
 }
 
 impl Piece {
     fn push(&mut self, row: &Row, width: usize) -> Result<()> {
         row.check_width(width)?;
         self.labels.push((row.text(0).into_owned(), row.offset()));
-        let first = if self.label_fault.is_some() { Ok(0.0) } else { row.amount(0) };
-        self.values.push(first.map_err(|fault| self.label_fault = Some(fault)).unwrap_or(0.0));
+        self.values.push(row.as_number(0).unwrap_or(f64::NAN));
         (1..width).try_for_each(|column| row.amount(column).map(|amount| self.values.push(amount)))
     }
 }
 
-fn counts_from(first: usize, labels: &[String]) -> bool {
-    labels.iter().zip(first..).all(|(label, number)| label.parse() == Ok(number))
+/// Whether the last row is called a total, and adds up the others. A task may be called `sum` too.
+fn ends_in_totals(labels: &[&Label], rows: &[&[f64]]) -> bool {
+    let Some(((last, above), (label, _))) = rows.split_last().zip(labels.last()) else { return false };
+    let adds_up = |column: usize| numbers::is_close(above.iter().map(|row| row[column]).sum(), last[column]);
+    is_among(label, TOTAL) && (1..last.len()).all(adds_up)
+}
+
+fn check_square(source: &Source, rows: usize, columns: usize) -> Result<()> {
+    if rows == columns && rows > 0 {
+        return Ok(());
+    }
+    Err(source.error(format!("a matrix must be square, but this has {rows} rows of {columns} columns")))
+}
+
+fn names(labels: Vec<String>) -> Option<Vec<String>> {
+    (!counts_from(0, &labels)).then_some(labels)
 }

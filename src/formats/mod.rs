@@ -2,19 +2,22 @@
 
 mod cell;
 mod choice;
+mod directory;
 pub mod hostlist;
 pub mod launcher;
 pub mod machine;
-pub(crate) mod matrix;
+mod matrix;
 mod numbers;
 mod output;
+mod pieces;
 pub mod placement;
 pub mod plan;
 pub mod shares;
 pub mod simgrid;
 mod source;
 pub mod study;
-pub(crate) mod table;
+mod table;
+mod task_table;
 pub mod tasks;
 pub mod units;
 pub mod vertex_table;

@@ -44,6 +44,11 @@ pub(crate) fn whole(number: f64) -> Option<usize> {
     (whole >= 0 && whole as f64 == number).then_some(whole as usize)
 }
 
+/// Whether a total that was saved with six digits is this sum.
+pub(crate) fn is_close(sum: f64, total: f64) -> bool {
+    (sum - total).abs() <= 1e-5 * total
+}
+
 /// A piece of input for an error message: in quotes, and not too long.
 pub(crate) fn quoted(bytes: impl AsRef<[u8]>) -> String {
     const MAX_BYTES: usize = 60;

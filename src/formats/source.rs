@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
-use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
@@ -13,8 +12,6 @@ use crate::{Error, Result, parallel};
 
 /// The most bytes in one input, after decompression.
 const MAX_BYTES: u64 = 4 << 30;
-/// What one thread parses at a time: small enough to stay in its cache between passes.
-const PIECE_BYTES: usize = 1 << 18;
 
 /// An input, read whole.
 #[derive(Debug, Clone)]
@@ -39,10 +36,7 @@ impl Source {
     /// An input that is already in memory. Errors call it `name`.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let mut bytes = bytes.into();
-        // Spreadsheets on a Mac can still end lines with a carriage return alone.
-        if !bytes.contains(&b'\n') {
-            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
-        }
+        end_lines_with_line_feeds(&mut bytes);
         Self { name: name.into(), bytes }
     }
 
@@ -58,7 +52,8 @@ impl Source {
 
     /// The content as UTF-8 text.
     pub fn text(&self) -> Result<&str> {
-        str::from_utf8(self.bytes()).map_err(|error| self.error_at(error.valid_up_to(), "this is not UTF-8 text"))
+        str::from_utf8(self.bytes())
+            .map_err(|error| self.error_at(error.valid_up_to(), "this is not UTF-8 text; save the file as UTF-8"))
     }
 
     /// An error about the whole input.
@@ -77,23 +72,24 @@ impl Source {
         self.error_on(memchr::memchr_iter(b'\n', before).count() + 1, message)
     }
 
-    /// Cuts a range of [`Self::bytes`] after line breaks, into pieces that do not depend on the thread count.
-    pub(crate) fn pieces(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        let bytes = &self.bytes()[..range.end];
-        let from = |start: usize| {
-            let line_break = bytes.get(start + PIECE_BYTES..).and_then(|rest| memchr::memchr(b'\n', rest));
-            start..line_break.map_or(bytes.len(), |found| start + PIECE_BYTES + found + 1)
-        };
-        std::iter::successors(Some(from(range.start)), |last| (last.end < bytes.len()).then(|| from(last.end)))
-            .collect()
-    }
-
     /// The content as TOML.
     pub(crate) fn toml<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(self.text()?).map_err(|error| match error.span() {
             Some(span) => self.error_at(span.start, error.message()),
             None => self.error(error.message()),
         })
+    }
+}
+
+/// Spreadsheets on a Mac can still end lines with a carriage return alone.
+fn end_lines_with_line_feeds(bytes: &mut [u8]) {
+    let mut at = 0;
+    while let Some(found) = memchr::memchr(b'\r', &bytes[at..]) {
+        let start = at + found;
+        at = start + bytes[start..].iter().take_while(|&&byte| byte == b'\r').count();
+        if bytes.get(at) != Some(&b'\n') {
+            bytes[start..at].fill(b'\n');
+        }
     }
 }
 

@@ -4,25 +4,28 @@ use itertools::Itertools;
 
 use super::Source;
 use super::numbers::quoted;
-use super::table::{Row, Table, plain_name};
-use super::tasks::Directory;
+use super::table::header::{is_among, is_aside, is_index, plain_name};
+use super::table::{Row, Table};
+use super::task_table::{Subject, TaskTable, names_tasks};
 use crate::analysis::Features;
 use crate::{Result, TaskGraph};
 
-const NAME: &[&str] = &["name", "host", "hostname", "node", "nodename", "task", "rank", "vertex", "id", "index", ""];
-const POTENTIAL: &[&str] = &["potential", "p", "value"];
-const CLASS: &[&str] = &["label", "labels", "class", "cluster", "group", "community", "groundtruth", "truth"];
+const POTENTIAL: Subject = Subject { names: &["potential", "p", "value"], others: &[] };
+const CLASS: Subject = Subject {
+    names: &["label", "labels", "class", "cluster", "group", "community", "groundtruth", "truth"],
+    others: &[],
+};
 /// What people write for a number that they do not have.
 const MISSING: &[&str] = &["", "na", "nan", "null", "none"];
 
 /// A potential: one number a line, or the columns `vertex,potential`.
 pub fn read_potential(source: &Source, graph: &TaskGraph) -> Result<Vec<f64>> {
-    values(source, graph, POTENTIAL, finite)
+    TaskTable::new(source, graph, &POTENTIAL)?.values(finite)
 }
 
 /// Known classes, whatever their letter case: one a line, or the columns `vertex,label`.
 pub fn read_labels(source: &Source, graph: &TaskGraph) -> Result<Vec<String>> {
-    values(source, graph, CLASS, label)
+    TaskTable::new(source, graph, &CLASS)?.values(label)
 }
 
 fn finite(row: &Row, column: usize) -> Result<f64> {
@@ -39,80 +42,47 @@ fn label(row: &Row, column: usize) -> Result<String> {
     }
 }
 
-fn is_among(cell: &str, names: &[&str]) -> bool {
-    names.contains(&&*plain_name(cell))
-}
-
-fn values<T>(
-    source: &Source,
-    graph: &TaskGraph,
-    names: &[&str],
-    read: impl Fn(&Row, usize) -> Result<T>,
-) -> Result<Vec<T>> {
-    let is_header = |cells: &[String]| {
-        cells.iter().any(|cell| is_among(cell, names))
-            || cells.len() > 1 && !cells[0].is_empty() && is_among(&cells[0], NAME)
-    };
-    let (table, n) = (Table::expecting(source, is_header)?, graph.task_count());
-    if table.width() == 1 && table.column(NAME).is_none() {
-        let mut values = Vec::new();
-        table.for_each_row(|row| read(row, 0).map(|value| values.push(value)))?;
-        return match values.len() {
-            count if count == n => Ok(values),
-            count => Err(source.error(format!("there are {count} values for {n} vertices"))),
-        };
-    }
-    let Some(column) = table.column(names).or((table.width() == 2).then_some(1)) else {
-        return Err(source.error(format!("expected one value a line, or the columns vertex,{}", names[0])));
-    };
-    let key = table.column(NAME).unwrap_or(usize::from(column == 0));
-    let (directory, mut values) = (Directory::new(graph), (0..n).map(|_| None).collect_vec());
-    table.for_each_row(|row| {
-        let vertex = directory.get(row, key, 0).ok_or_else(|| directory.unknown(row, key))?;
-        match values[vertex].replace(read(row, column)?) {
-            Some(_) => Err(row.error(format!("{} is listed twice", quoted(&*row.text(key))))),
-            None => Ok(()),
-        }
-    })?;
-    let missing = |vertex: usize| source.error(format!("{} is not listed", quoted(&*graph.name(vertex))));
-    values.into_iter().enumerate().map(|(vertex, value)| value.ok_or_else(|| missing(vertex))).collect()
-}
-
 /// A table of features, and its column named `labels` if it has one.
 ///
-/// Columns of numbers are features, except one that names the rows or holds classes. Columns of text are passed over.
+/// Columns of numbers are features, except those that name or number the rows or hold classes. Columns of text are
+/// passed over, and so is a row of totals.
 pub fn read_features(source: &Source, labels: Option<&str>) -> Result<(Features, Option<Vec<String>>)> {
-    let table = Table::new(source)?;
-    let mut is_numeric = vec![false; table.width()];
-    let mut first_cells = Vec::new();
-    table.for_each_row(|row| {
-        for (column, is_numeric) in is_numeric.iter_mut().enumerate().filter(|(_, is_numeric)| !**is_numeric) {
-            // A number with a unit counts, so that it is refused and its column is not lost.
+    let describes = |cell: &String| names_tasks(cell) || is_among(cell, CLASS.names);
+    let table = Table::expecting(source, |cells| cells.len() > 1 && cells.iter().any(describes))?;
+    let header = table.header().unwrap_or_default();
+    let for_each_row = |visit: &mut dyn FnMut(&Row) -> Result<()>| {
+        table.for_each_row(|row| if row.is_total() { Ok(()) } else { visit(row) })
+    };
+    let (mut is_numeric, mut first_cells) = (vec![false; table.width()], Vec::new());
+    for_each_row(&mut |row| {
+        for (column, is_numeric) in is_numeric.iter_mut().enumerate().take(row.len()).filter(|(_, known)| !**known) {
             let text = row.text(column);
-            let has_unit = text.split_once(' ').is_some_and(|(number, _)| number.parse::<f64>().is_ok());
-            *is_numeric = has_unit || row.as_number(column).is_some() && !is_among(&text, MISSING);
+            *is_numeric = has_unit(&text) || row.as_number(column).is_some() && !is_among(&text, MISSING);
         }
-        first_cells.push(row.text(0));
+        first_cells.extend((!is_numeric[0]).then(|| row.text(0).into_owned()));
         Ok(())
     })?;
-    let class_column = labels.and_then(|labels| table.column(&[&plain_name(labels)]));
+    let called = |name: &str| header.iter().position(|cell| plain_name(cell) == name);
+    let class_column = labels.and_then(|labels| called(&plain_name(labels)));
     let is_text = !is_numeric[0] && class_column != Some(0) && first_cells.iter().all_unique();
-    let name_column = table.column(NAME).or(is_text.then_some(0));
-    let is_described = |column: usize| {
-        let is_aside = |cell: &String| is_among(cell, NAME) || is_among(cell, CLASS);
-        Some(column) == class_column || table.header().and_then(|header| header.get(column)).is_some_and(is_aside)
+    let name_column = header.iter().positions(|cell| names_tasks(cell)).find_or_first(|&column| !is_numeric[column]);
+    let name_column = name_column.or(is_text.then_some(0)).or(header.iter().position(|cell| is_index(cell)));
+    let is_candidate = |&column: &usize| {
+        ![class_column, name_column].contains(&Some(column))
+            && !header.get(column).is_some_and(|cell| describes(cell) || is_aside(cell))
     };
-    let columns = (0..table.width()).filter(|&column| is_numeric[column] && !is_described(column)).collect_vec();
-    for column in
-        (0..table.width()).filter(|&column| !is_numeric[column] && !is_described(column) && Some(column) != name_column)
-    {
+    let (columns, texts): (Vec<_>, Vec<_>) = (0..table.width()).filter(is_candidate).partition(|&it| is_numeric[it]);
+    for column in texts {
         tracing::warn!("{}: column {} holds no numbers, and is passed over", source.name(), column + 1);
     }
     if columns.is_empty() {
         return Err(source.error("no column holds numbers to cluster by"));
     }
+    if let Some(twice) = columns.iter().filter_map(|&column| header.get(column)).duplicates().next() {
+        return Err(table.header_error(format!("two columns are named {}", quoted(twice))));
+    }
     let (mut values, mut names, mut classes) = (Vec::new(), Vec::new(), Vec::new());
-    table.for_each_row(|row| {
+    for_each_row(&mut |row| {
         names.extend(name_column.map(|column| row.text(column).into_owned()));
         classes.extend(class_column.map(|column| label(row, column)).transpose()?);
         columns.iter().try_for_each(|&column| finite(row, column).map(|value| values.push(value)))
@@ -120,4 +90,11 @@ pub fn read_features(source: &Source, labels: Option<&str>) -> Result<(Features,
     let features =
         Features::new(values, columns.len(), name_column.map(|_| names)).map_err(|error| source.error(error))?;
     Ok((features, class_column.map(|_| classes)))
+}
+
+/// Whether a cell is like `2 GB/s` or `95%`. It makes its column one of numbers, which is then refused and not lost.
+fn has_unit(cell: &str) -> bool {
+    let unit = cell.trim_start_matches(|c: char| c.is_ascii_digit() || ".,".contains(c));
+    let is_unit = |unit: &str| !unit.is_empty() && unit.chars().all(|c| c.is_alphabetic() || "/%°".contains(c));
+    unit.len() < cell.len() && is_unit(unit.trim_start())
 }

@@ -84,7 +84,10 @@ fn tables_are_read_in_order_or_by_vertex() {
     let (graph, file) = (from_one(3, &[(1, 2)]), |text: &str| Source::new("table.csv", text));
     assert_eq!(read_potential(&file("-1\n2.5\n0\n"), &graph).unwrap(), [-1.0, 2.5, 0.0]);
     assert_eq!(read_labels(&file("Rank;Class\r\n2;b\r\n0;a\r\n1;A\r\n"), &graph).unwrap(), ["a", "a", "b"]);
-    assert_eq!(read_labels(&file("0,a\n1,b\n"), &graph).unwrap_err().to_string(), "table.csv: \"2\" is not listed");
+    assert_eq!(read_labels(&file("0,a\n1,b\n"), &graph).unwrap_err().to_string(), "table.csv: task \"2\" has no label");
+    let features = |text| format!("{:?}", read_features(&file(text), None).unwrap().0);
+    assert_eq!(features("Unnamed: 0,host,x\n0,a,1\n1,b,5\n,Total,6\n"), features("host,x\na,1\nb,5\n"));
+    assert!(read_features(&file("host,flops,use\na,1,95%\nb,3,40%\n"), None).is_err());
     assert!(read_features(&file("host,flops,speed\na,1,2 GB/s\nb,3,4 GB/s\n"), None).is_err());
     let gap = read_features(&file("host,flops,bytes\na,1,2\nb,n/a,3\nc,2,2\n"), None).unwrap_err();
     assert!(gap.to_string().starts_with("table.csv:3: column 2"), "{gap}");

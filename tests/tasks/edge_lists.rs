@@ -24,6 +24,18 @@ fn layouts_give_the_clean_result() {
         "# made by numpy\n# bytes source target\n2.5e+00 0.0e+00 1.0e+00\n1.5e+03 1.0e+00 2.0e+00\n",
         "i,j,w\n0,1,2.5\n1,2,1500\n2,2,9\n",
         "von,nach,menge\nrank a,rank b,2.5\nrank b,rank c,1500\n",
+        "node1,node2,2.5\nnode2,node3,1500\n",
+        "source,target,0\na,b,2.5\nb,c,1500\n",
+        ",0,1,2\n0,0,1,2.5\n1,1,2,1500\n2,2,2,0\n3,2,2,0\n",
+        "Unnamed: 0,i,j,weight\n0,0,1,2.5\n1,1,2,1500\n",
+        "bytes,rank,peer\n2.5,0,1\n1500,1,2\n",
+        "2027,run 7\nranks,3\ntarget,bytes,source\n1,2.5,0\n2,1500,1\n",
+        "Traffic, March\nBy rank, in bytes\n0;1;2,5\n1;2;1500,0\n",
+        "# bytes source target\n# ----\n2.5 0 1\n1500 1 2\n",
+        "| source | target | bytes |\n|---|---|--:|\n| 0 | 1 | 2.5 |\n| 1 | 2 | 1500 |\n",
+        "source,target,bytes\n0,1,2.5\n1,2,1500\nTotal,,1502.5\n",
+        "source,target,bytes\na,b,2.5\nb,sum,1500\nTotal,,1502.5\n",
+        "# old Mac\r0,1,2.5\r1,2,1500\n",
     ] {
         assert_eq!(pairs("t.csv", content), [(0, 1, 2.5), (1, 2, 1500.0)], "{content:?}");
     }
@@ -31,10 +43,11 @@ fn layouts_give_the_clean_result() {
 
 #[test]
 fn names_are_numbered_as_they_appear_and_ranks_keep_their_numbers() {
-    for content in ["source,target\nz,y\ny,x\n", "z y\ny x\n"] {
+    for content in ["source,target\nz,y\ny,x\n", "z y\ny x\n", "Halo, March\nfrom,to\nz,y\ny,x\n"] {
         let graph = read("t.txt", content).unwrap();
         assert_eq!((graph.names().unwrap().join(""), graph.pair_count()), ("zyx".into(), 2));
     }
+    assert_eq!(read("t.csv", "task1,task2\ntask3,task4\n").unwrap().task_count(), 4);
     let graph = read("t.csv", "source,target,bytes\n5,2,1\n").unwrap();
     assert_eq!((graph.task_count(), graph.names()), (6, None));
 
@@ -61,7 +74,9 @@ fn doubtful_rows_are_refused() {
         ("0,1,5\n#N/A,2,5\n", ":3: \"#N/A\" mixes ranks with names"),
         ("0,-1,5\n", ":2: column 2: \"-1\" is not a whole number"),
         ("0,999999999999,5\n", ":2: rank 999999999999 is past the limit"),
-        ("a,b,5\nTotal,,5\n", ":3: column 2: a task is missing"),
+        ("a,b,5\nc,,5\n", ":3: column 2: a task is missing"),
+        ("a,#b,5\n#b,c,5\n", ":2: a row that starts with the task \"#b\" would be taken for a comment"),
+        ("0,1,5\nEnd of run\n1,2,5\n", ":3: \"End of run\" is not a row of traffic"),
         ("a,b,5\n\"c,d,5\n", ":3: a quote is never closed"),
         ("", "no traffic"),
     ] {
@@ -71,6 +86,13 @@ fn doubtful_rows_are_refused() {
     refused("t.csv", "0,1,x\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");
     refused("t.csv", "0,1\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");
     refused("t.csv", "source,target,bytes sent,bytes received\n0,1,5,5\n", "could be the bytes");
+    refused("t.csv", "src_host,src_core,dst,bytes\n0,1,5,5\n", ":1: both \"src_host\" and \"src_core\"");
+    refused("t.csv", "source,target,msgs,time\n0,1,5,5\n", ":1: no column is named bytes or weight, but \"time\"");
+    refused("t.csv", "source target bytes\n1 0 1 5\n2 1 2 5\n3 2 3 5\n", ":2: this row has 4 cells");
+    refused("t.csv", ",1,5\n1,2,5\n2,3,5\n3,4,5\n", ":1: this row could be a header or traffic");
+    refused("t.edges", "4 3\n0 1\n1 2\n2 3\n", ":1: this could be traffic, or the numbers of tasks and edges");
+    refused("t.edges", "4 4 3\n1 2 5\n2 3 5\n3 4 5\n", ":1: this could be traffic");
+    refused("t.tsv", &format!("{}0\t1\t1.250.000\n", "0\t1\t1.500\n".repeat(40)), ":41: column 3");
 }
 
 #[test]

@@ -101,6 +101,12 @@ fn faults_are_named_with_their_line() {
         ("g.mat", "0 1 2\n1 0 2\n", "2 rows of 3 columns"),
         ("g.mat", "0 1\n-1 0\n", ":2: column 1 is -1.0"),
         ("g.mat", ",a,b\nb,0,1\na,1,0\n", ":2: this row is \"b\""),
+        ("g.mat", ",a,b,c\na,0,1,1\nb,1,0,1\n", "2 rows of 3 columns"),
+        ("g.csv", ",a,b,c\nB,0,1,1\nA,1,0,1\nC,1,1,0\n", ":2: this row is \"B\""),
+        ("g.grf", "0\n3 2\n0 000\n1 1\n1 0\n", ":2: the header promises 3 vertices, but 2 follow"),
+        ("g.prof", "# POINT TO POINT\nE,0,1,5 bytes,1 msgs sent\n", ":2: no line of a profile starts with"),
+        ("g.gml", "graph [ node [ id 1 ] ]\nnode [ id 2 ] ]", ":2: this node follows the `]` that ends the graph"),
+        ("g.gml", "graph [ node [ id 1\nid 2 ] ]", ":2: `id` is given twice"),
         ("g.gml", "graph [\nnode [ id 1 ]\nedge [ source 1 target 2 ] ]", ":3: no node has the id \"2\""),
         ("g.gml", &format!("graph [ {}", "a [ ".repeat(100_000)), "ends before a `]`"),
     ] {
@@ -118,6 +124,9 @@ fn a_matrix_is_told_from_an_edge_list() {
     }
     assert_eq!(pairs("g.csv", "0,5,0,0,0\n0,0,7,0,0\n0,0,0,0,0\n0,0,0,0,0\n0,0,0,0,0\n"), PATH);
     assert_eq!(pairs("g.mat", "0,1,2\n0,5,0\n0,0,7\n0,0,0\n"), PATH);
+    assert_eq!(pairs("g.csv", ",a,b,c,Total\na,0,5,0,5\nb,0,0,7,7\nc,0,0,0,0\nTotal,0,5,7,12\n"), PATH);
+    assert_eq!(pairs("g.mat", ",a,b,sum\na,0,5,0\nb,0,0,7\nsum,0,0,0\n"), PATH);
+    refused("g.csv", "9,5,1\n5,9,2\n1,2,9\n", "could be a matrix or an edge list");
     assert_eq!(read("g.mat", "a b\n0 1\n1 0\n").unwrap().names().unwrap(), ["a", "b"]);
     refused("g.csv", "0,5,1\n5,0,2\n1,2,0\n", "could be a matrix or an edge list");
 }
@@ -148,6 +157,11 @@ fn profiles_count_each_message_once_and_need_every_rank() {
     let flows = graph.flows().unwrap().iter().map(|flow| (flow.source, flow.target, flow.bytes, flow.messages));
     assert_eq!((graph.task_count(), flows.collect_vec()), (3, vec![(0, 1, 115.0, 4.0), (1, 0, 7.0, 1.0)]));
 
+    folder.write("prof.1.prof", first);
+    assert_has(&read().unwrap_err().to_string(), "prof.1.prof:2: this is rank 0, in the file of rank 1");
+    folder.write("prof.1.prof", "# POINT TO POINT\nE\t1\t0\t10 bytes\t2 msgs sent\t1,");
+    assert_has(&read().unwrap_err().to_string(), "prof.1.prof is cut short");
+    folder.write("prof.1.prof", "# POINT TO POINT\n");
     folder.write("prof.3.prof", "# POINT TO POINT\n");
     assert_has(&read().unwrap_err().to_string(), "a run with 3 ranks");
     folder.write("older.0.prof", first);
@@ -173,7 +187,19 @@ fn large_files_are_read_exactly_on_any_number_of_threads() {
     }
     let expected = sums.iter().map(|(&(a, b), &weight)| (a, b, weight)).collect_vec();
     let metis = format!("{TASKS} {} 1\n{}\n", sums.len(), rows.join("\n% a comment\n"));
-    for (threads, (name, content)) in [1, 3].into_iter().cartesian_product([("g.graph", &metis), ("g.csv", &csv)]) {
+    let vertex = |row: &String| {
+        let arcs = row.split_whitespace().tuples().map(|(other, weight)| format!(" {weight} {other}")).collect_vec();
+        format!("{}{}\n", arcs.len(), arcs.concat())
+    };
+    let scotch = format!("0\n{TASKS} {}\n1 010\n{}", 2 * sums.len(), rows.iter().map(vertex).join(""));
+    let nodes = (0..TASKS).map(|task| format!("node [ id {} ]\n", 3 * task)).join("");
+    let edge = |(&(a, b), weight)| format!("edge [ source {} target {} weight {weight} ]\n", 3 * a, 3 * b);
+    let gml = format!("graph [\n{}{nodes}]\n", sums.iter().map(edge).join(""));
+    // In these two, the lines at which threads start lie inside a vertex or a text.
+    let (broken_scotch, broken_gml) = (scotch.replace(' ', "\n"), gml.replace(" ]\n", " note \"\nedge [ ]\" ] "));
+    let files = [("g.graph", &metis), ("g.csv", &csv), ("g.grf", &scotch), ("g.gml", &gml)];
+    let files = files.into_iter().chain([("g.grf", &broken_scotch), ("g.gml", &broken_gml)]);
+    for (threads, (name, content)) in [1, 3].into_iter().cartesian_product(files) {
         assert!(with_threads(threads, || Ok(pairs(name, content))).unwrap() == expected, "{name} on {threads}");
     }
     let named =

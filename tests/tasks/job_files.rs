@@ -15,12 +15,22 @@ fn with_loads(traffic: &str, loads: &str) -> Result<TaskGraph> {
 
 #[test]
 fn loads_come_in_order_or_by_task() {
-    for loads in ["2\n0.5\n3\n", "Load\n2\n0.5\n3", "2 0.5 3\n", "2,3\n0,2\n1,0.5\n", "Work;Rank\n2;0\n0,5;1\n3;2\n"] {
+    for loads in [
+        "2\n0.5\n3\n",
+        "Load\n2\n0.5\n3",
+        "2 0.5 3\n",
+        "2,3\n0,2\n1,0.5\n",
+        "Work;Rank\n2;0\n0,5;1\n3;2\n",
+        ",0\n0,2\n1,0.5\n2,3\n",
+        ",proc,load\n0,2,3\n1,0,2\n2,1,0.5\n",
+        "Host,MPI rank,Compute time (s)\na,2,3\na,0,2\nb,1,0.5\nTotal,,5.5\n",
+        "load,note\n2,\n0.5,checked\n3,\n",
+    ] {
         for traffic in ["0,1,5\n1,2,5\n", "0,1,5\n"] {
             assert_eq!(with_loads(traffic, loads).unwrap().loads(), [2.0, 0.5, 3.0], "{loads:?}");
         }
     }
-    let graph = with_loads("a,b,5\n", "task,load\nidle,3\nb,0.5\na,2\n").unwrap();
+    let graph = with_loads("a,b,5\n", "rank,name,load\n1,b,0.5\n2,idle,3\n0,a,2\n,Total,5.5\n").unwrap();
     assert_eq!((graph.names().unwrap().join(" "), graph.loads()), ("a b idle".into(), &[2.0, 0.5, 3.0][..]));
 }
 
@@ -34,6 +44,9 @@ fn loads_must_fit_the_job() {
         ("0,1,5\n", "1\n-2\n", "loads.csv:2: column 1 is -2.0"),
         ("0,1,5\n", "0,1\n0,2\n", "loads.csv:2: task \"0\" already has a load"),
         ("0,1,5\n", "1,1\n2,2\n", "task \"0\" has no load"),
+        ("0,1,5\n", "task,load,load\n0,1,2\n1,1,2\n", "loads.csv:1: both"),
+        ("0,2,5\n", "3\n5\n7\n1\n", "the first could be their count"),
+        ("0,2,5\n", "5\n7\n1\n13\n", "the last could be their total"),
         ("a,b,5\n", "a,1\nB,2\n", "task \"b\" has no load"),
     ] {
         assert_has(&with_loads(traffic, loads).unwrap_err().to_string(), expected);
@@ -58,6 +71,11 @@ fn paths_are_relative_to_the_job_file_and_options_go_first() {
 fn a_table_of_loads_changes_only_the_tasks_that_it_names() {
     let graph = crate::support::read("j.toml", "pattern = 'ring:3'\nloads = { 1 = 2.5 }").unwrap();
     assert_eq!(graph.loads(), [1.0, 2.5, 1.0]);
+}
+
+#[test]
+fn quoted_ranks_keep_their_numbers() {
+    assert_eq!(crate::support::pairs("j.toml", "edges = [['2', '0', 5], [1, '2', 7]]"), [(0, 2, 5.0), (1, 2, 7.0)]);
 }
 
 #[test]

@@ -6,7 +6,6 @@ mod hydra;
 mod intel;
 mod open_mpi;
 mod rank_notes;
-mod rankfile_reader;
 mod ranks;
 mod slurm;
 
@@ -16,7 +15,6 @@ use itertools::Itertools;
 use strum::{Display, EnumString, VariantNames};
 
 pub use rank_notes::{Binding, Target};
-pub(crate) use rankfile_reader::{is_rankfile, read_rankfile};
 pub use ranks::{Ranks, Setup};
 
 use crate::{Error, Result};

@@ -11,7 +11,7 @@ use crate::spectral::{HostWeight, host_weights};
 use crate::{Machine, Plan, Report, Result, TaskGraph};
 
 /// The version of the format. New fields do not change it.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 /// Bounds the CPU masks that a plan can ask for.
 const MAX_NUMBER: u32 = crate::machine::MAX_SLOTS as u32;
 
@@ -70,7 +70,12 @@ pub fn write_json(graph: &TaskGraph, machine: &Machine, plan: &Plan) -> Result<V
 }
 
 /// As [`write_json`], with the fields of the struct `extra` at the top level too.
-pub fn write_json_with(graph: &TaskGraph, machine: &Machine, plan: &Plan, extra: &impl Serialize) -> Result<Vec<u8>> {
+pub(crate) fn write_json_with(
+    graph: &TaskGraph,
+    machine: &Machine,
+    plan: &Plan,
+    extra: &impl Serialize,
+) -> Result<Vec<u8>> {
     let stored = StoredPlan::new(graph, machine, &plan.placement);
     let figures = Figures { version: VERSION, report: &plan.report, extra };
     let mut json = serde_json::to_vec_pretty(&figures).expect("the figures are a struct with named fields");

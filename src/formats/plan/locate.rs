@@ -4,14 +4,16 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Numberings, Seat, StoredPlan};
-use crate::formats::{Source, launcher, placement};
+use super::hosts::HostFinder;
+use super::numbering::Numberings;
+use super::{Seat, StoredPlan, rankfile, table};
+use crate::formats::Source;
 use crate::planning::{Former, Previous};
 use crate::{Machine, Placement, Result, TaskGraph};
 
 /// Whether this is a JSON plan or a rankfile.
-pub fn is_stored_placement(source: &Source) -> bool {
-    is_json(source) || launcher::is_rankfile(source)
+fn is_stored_placement(source: &Source) -> bool {
+    is_json(source) || rankfile::is_rankfile(source)
 }
 
 /// A plan below a comment or a code fence counts too, so that its error is about JSON.
@@ -20,11 +22,14 @@ fn is_json(source: &Source) -> bool {
         || memchr::memmem::find(source.bytes(), b"\"placement\":").is_some()
 }
 
-/// Reads a JSON plan or a rankfile. Hosts and named tasks are matched by name, and cores by their logical numbers.
+/// Reads a placement in any format. Hosts and named tasks are matched by name, and cores by their logical numbers.
 ///
 /// # Errors
 /// Unless the file places exactly the tasks of `graph`, on cores that `machine` has.
 pub fn read_placement(source: &Source, graph: &TaskGraph, machine: &Machine) -> Result<Placement> {
+    if !is_stored_placement(source) {
+        return table::read(source, graph, machine);
+    }
     let found = Found::read(source, graph, machine)?;
     let (stored, tasks) = (found.plan.task_count(), graph.task_count());
     if stored != tasks {
@@ -55,7 +60,7 @@ pub fn read_placement(source: &Source, graph: &TaskGraph, machine: &Machine) -> 
 /// As [`read_placement`], where tasks, hosts and cores may have come and gone. Slot numbers in a map are `machine`'s.
 pub fn read_previous(source: &Source, graph: &TaskGraph, machine: &Machine) -> Result<Previous> {
     if !is_stored_placement(source) {
-        return Ok(Previous::of_placement(&placement::parse(source, graph, machine)?, machine, machine));
+        return Ok(Previous::of_placement(&table::read(source, graph, machine)?, machine, machine));
     }
     let found = Found::read(source, graph, machine)?;
     let former = |seat: Seat| {
@@ -82,7 +87,7 @@ impl<'a> Found<'a> {
         let plan = if is_json(source) {
             StoredPlan::read(source)?
         } else {
-            launcher::read_rankfile(source, machine, &finder, &numberings)?
+            rankfile::read(source, machine, &finder, &numberings)?
         };
         let all = 0..graph.task_count();
         let tasks = match plan.names() {
@@ -117,43 +122,4 @@ impl<'a> Found<'a> {
         slots.dedup();
         true
     }
-}
-
-/// A host name without its domain. An IP address has none.
-fn short_name(name: &str) -> &str {
-    match name.split_once('.') {
-        Some((short, _)) if name.parse::<std::net::IpAddr>().is_err() => short,
-        _ => name,
-    }
-}
-
-/// Finds hosts by name, in any letter case and with or without the domain where that is unambiguous.
-pub(crate) struct HostFinder<'a> {
-    machine: &'a Machine,
-    exact: HashMap<&'a str, usize>,
-    by_short_name: HashMap<String, Option<usize>>,
-}
-
-impl<'a> HostFinder<'a> {
-    fn new(machine: &'a Machine) -> Self {
-        let names = machine.hosts().iter().map(|host| host.name.as_str()).zip(0..);
-        let mut by_short_name = HashMap::new();
-        for (name, index) in names.clone() {
-            let entry = by_short_name.entry(short_name(name).to_ascii_lowercase());
-            entry.and_modify(|host| *host = None).or_insert(Some(index));
-        }
-        Self { machine, exact: names.collect(), by_short_name }
-    }
-
-    pub fn find(&self, name: &str) -> Option<usize> {
-        self.exact.get(name).copied().or_else(|| {
-            let host = (*self.by_short_name.get(&short_name(name).to_ascii_lowercase())?)?;
-            same_host(name, &self.machine.hosts()[host].name).then_some(host)
-        })
-    }
-}
-
-/// Whether two names differ at most in letter case and in one's lack of a domain.
-pub(crate) fn same_host(a: &str, b: &str) -> bool {
-    [(a, b), (short_name(a), b), (a, short_name(b))].iter().any(|(a, b)| a.eq_ignore_ascii_case(b))
 }

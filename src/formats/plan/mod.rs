@@ -1,14 +1,16 @@
-//! Plans in files: JSON and CSV, and the way back to a [`Placement`](crate::Placement).
+//! Plans in files: JSON, CSV and rankfiles, and the way back to a [`Placement`](crate::Placement).
 
+mod hosts;
 mod json;
 mod locate;
 mod numbering;
+mod rankfile;
 mod stored;
 mod table;
 
-pub use json::{VERSION, read_report, write_json, write_json_with};
-pub(crate) use locate::{HostFinder, same_host};
-pub use locate::{is_stored_placement, read_placement, read_previous};
-pub(crate) use numbering::Numberings;
+pub(crate) use hosts::same_host;
+pub(crate) use json::write_json_with;
+pub use json::{read_report, write_json};
+pub use locate::{read_placement, read_previous};
 pub use stored::{Seat, StoredHost, StoredPlan};
 pub use table::write_csv;

@@ -7,7 +7,7 @@ use crate::Machine;
 use crate::machine::HostShape;
 
 /// The logical numbers of a machine's slots.
-pub(crate) struct Numberings<'a> {
+pub(super) struct Numberings<'a> {
     machine: &'a Machine,
     shapes: Vec<Numbering>,
     shape_of_host: Vec<usize>,

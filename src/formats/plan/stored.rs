@@ -1,6 +1,6 @@
 //! A placement in the terms of launchers, which needs neither the task graph nor the machine.
 
-use super::Numberings;
+use super::numbering::Numberings;
 use crate::{Machine, Placement, TaskGraph};
 
 /// Each task's host, logical cores and OS CPUs.

@@ -1,12 +1,58 @@
-//! A placement as CSV, with a row for each task.
+//! Placements with a row for each task: CSV plans, maps, METIS partitions and Scotch mappings.
 
 use std::fmt::Write;
 
 use itertools::Itertools;
 
 use super::StoredPlan;
-use crate::formats::text_cell;
-use crate::{Machine, Placement, TaskGraph};
+use super::hosts::HostFinder;
+use super::numbering::Numberings;
+use crate::formats::numbers::quoted;
+use crate::formats::table::Row;
+use crate::formats::table::header::is_among;
+use crate::formats::task_table::{Subject, TaskTable};
+use crate::formats::{Source, text_cell};
+use crate::{Machine, Placement, Result, TaskGraph};
+
+const SLOT: Subject = Subject {
+    names: &["slot", "core"],
+    others: &["host", "hostname", "node", "socket", "numa", "core", "cpu", "cpus", "gpus"],
+};
+
+/// Reads each task's slot, or its host and core. Where a table has both, they must agree.
+pub(super) fn read(source: &Source, graph: &TaskGraph, machine: &Machine) -> Result<Placement> {
+    let rows = TaskTable::new(source, graph, &SLOT)?;
+    let called = |names: &[&str]| rows.table.header()?.iter().position(|cell| is_among(cell, names));
+    let slot = |row: &Row, column: usize| match (row.whole(column)?, machine.slot_count()) {
+        (slot, slots) if slot < slots => Ok(slot as u32),
+        (slot, slots) => {
+            Err(row.error(format!("slot {slot} is not among the machine's, which are 0 to {}", slots - 1)))
+        }
+    };
+    let Some(host_column) = called(&["host", "hostname", "node"]) else { return rows.values(slot).map(Into::into) };
+    let (finder, numberings, core_column) = (HostFinder::new(machine), Numberings::new(machine), called(&["core"]));
+    let located = |row: &Row, column: usize| {
+        let name = row.text(host_column);
+        let host = finder.find(&name).or_else(|| finder.find(name.strip_prefix('\'')?));
+        let host = host.ok_or_else(|| row.error(format!("the machine has no host {}", quoted(&*name))))?;
+        let core = core_column.map(|column| row.whole(column)).transpose()?;
+        if let Some(core) = core.filter(|_| core_column == Some(column)) {
+            let slot = u32::try_from(core).ok().and_then(|core| numberings.slot_of_core(host, core));
+            return slot.ok_or_else(|| row.error(format!("host {} has no core {core}", quoted(&*name))));
+        }
+        let slot = slot(row, column)?;
+        let (own_host, own_core) = (machine.host_of(slot), machine.slot(slot).core);
+        if own_host != host || core.is_some_and(|core| core != own_core as usize) {
+            return Err(row.error(format!(
+                "slot {slot} is core {own_core} of {}, which is not what this row says; keep either the column slot, \
+                 or host and core",
+                quoted(&machine.hosts()[own_host].name)
+            )));
+        }
+        Ok(slot)
+    };
+    rows.values(located).map(Into::into)
+}
 
 /// The columns `task,slot,host,core,cpus`, and `gpus` if a task has any. Lists are separated by spaces, which no
 /// spreadsheet takes for a date or a decimal.

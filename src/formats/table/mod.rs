@@ -1,28 +1,29 @@
 //! Delimited tables as people save them: any common separator, a title, a header, quotes, comments and blank rows.
 
+pub(crate) mod header;
 mod layout;
 mod notation;
 mod rows;
+mod sample;
 
-pub(crate) use rows::{Row, Rows};
+pub(crate) use rows::{Row, Rows, TOTAL};
 
 use super::Source;
-use crate::Result;
+use super::numbers::quoted;
+use crate::{Error, Result};
 
 /// A table whose layout has been worked out from its first rows.
 pub(crate) struct Table<'a> {
     header: Option<Vec<String>>,
+    /// Where the header starts, or else the first row.
+    top: usize,
     width: usize,
     rows: Rows<'a>,
 }
 
 impl<'a> Table<'a> {
-    /// A row of text above columns of numbers is the header.
-    pub fn new(source: &'a Source) -> Result<Self> {
-        Self::expecting(source, |_| false)
-    }
-
-    /// As [`Self::new`], and a leading row that `is_header` knows is the header, even over text or in a comment.
+    /// A leading row that `is_header` knows is the header, even over text or in a comment. Failing that, a row of text
+    /// above columns of numbers is.
     pub fn expecting(source: &'a Source, is_header: impl Fn(&[String]) -> bool) -> Result<Self> {
         layout::detect(source, is_header)
     }
@@ -32,10 +33,22 @@ impl<'a> Table<'a> {
         self.header.as_deref()
     }
 
-    /// The column with the first of `names` that the header has. Names are given as [`plain_name`] makes them.
-    pub fn column(&self, names: &[&str]) -> Option<usize> {
-        let header = self.header()?;
-        names.iter().find_map(|&name| header.iter().position(|cell| plain_name(cell) == name))
+    /// The column that [matches](header::matches) `names` best, apart from those `taken`. A tie is refused.
+    pub fn column(&self, names: &[&str], taken: &[usize]) -> Result<Option<usize>> {
+        let header = self.header().unwrap_or_default();
+        match header::matches(header, names, taken).next().unwrap_or_default()[..] {
+            [first, second, ..] => {
+                let [first, second] = [first, second].map(|column| quoted(&header[column]));
+                let message = format!("both {first} and {second} could be the {}; name only one of them so", names[0]);
+                Err(self.header_error(message))
+            }
+            ref found => Ok(found.first().copied()),
+        }
+    }
+
+    /// An error on the header's line, or where it is missing.
+    pub fn header_error(&self, message: impl std::fmt::Display) -> Error {
+        self.rows.source().error_at(self.top, message)
     }
 
     /// The number of cells in the header, or else in most rows.
@@ -52,9 +65,4 @@ impl<'a> Table<'a> {
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row<'a>) -> Result<()>) -> Result<()> {
         self.rows.for_each(|row| row.check_width(self.width).and_then(|()| visit(row)))
     }
-}
-
-/// A column's name in lower case, with only its letters and digits.
-pub(crate) fn plain_name(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

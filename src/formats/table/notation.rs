@@ -16,12 +16,19 @@ pub(super) enum Mark {
 impl Mark {
     /// The mark of the first cell that is a number with only one of them.
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Self {
-        let mut shown = cells.filter_map(|cell| match (with_mark(cell, '.'), with_mark(cell, ',')) {
+        // Once `1.234` has been taken as programs write it, a later `1.234.567` must not pass.
+        let mut usual = Self::LikelyPoint;
+        let marked = cells.filter(|cell| cell.contains(['.', ',']));
+        let mut shown = marked.filter_map(|cell| match (with_mark(cell, '.'), with_mark(cell, ',')) {
             (Some(_), None) => Some(Self::Point),
             (None, Some(_)) => Some(Self::Comma),
+            (Some(_), Some(_)) if cell.contains('.') => {
+                usual = Self::Point;
+                None
+            }
             _ => None,
         });
-        shown.next().unwrap_or(if separator == b';' { Self::Unknown } else { Self::LikelyPoint })
+        shown.next().unwrap_or(if separator == b';' { Self::Unknown } else { usual })
     }
 
     /// The value of a cell, or what is wrong with it.

@@ -4,14 +4,17 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::notation::Mark;
-use crate::formats::Source;
+use super::header::is_among;
+use super::notation::{Mark, is_number};
 use crate::formats::numbers::{self, leading_digits, quoted};
+use crate::formats::{Source, pieces};
 use crate::graph::check_amount;
 use crate::{Error, Result};
 
 /// Stands for any run of spaces and tabs.
 pub(super) const BLANKS: u8 = b' ';
+/// What a row or column that sums up the others is called.
+pub(crate) const TOTAL: &[&str] = &["total", "totals", "grandtotal", "subtotal", "sum", "all", "mean", "average"];
 const NOT_WHOLE: u64 = u64::MAX;
 
 /// A stretch of rows. Blank rows, and comments that start with `#` or `%`, are passed over.
@@ -45,9 +48,20 @@ impl<'a> Rows<'a> {
         Ok(Self { source, text, range: start..text.len(), separator: BLANKS, mark: Mark::Point })
     }
 
+    /// The input that they lie in.
+    pub fn source(&self) -> &'a Source {
+        self.source
+    }
+
+    /// The input, up to the end of these rows.
+    #[inline(always)]
+    pub(super) fn bytes(&self) -> &'a [u8] {
+        &self.text.as_bytes()[..self.range.end]
+    }
+
     /// Pieces that threads can read at once. A quote may hold a line break, so cuts fall only outside quotes.
     pub fn pieces(&self) -> Vec<Self> {
-        let ranges = self.source.pieces(self.range.clone());
+        let ranges = pieces::of_lines(self.bytes(), self.range.clone());
         let is_open =
             |range: &Range<usize>| memchr::memchr_iter(b'"', &self.text.as_bytes()[range.clone()]).count() % 2 == 1;
         if crate::parallel::map(&ranges, is_open).contains(&true) {
@@ -82,7 +96,7 @@ impl<'a> Row<'a> {
     /// Becomes the next row, if there is one.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
-        let (bytes, separator) = (&self.rows.text.as_bytes()[..self.rows.range.end], self.rows.separator);
+        let (bytes, separator) = (self.rows.bytes(), self.rows.separator);
         let mut at = self.range.end;
         self.cells.clear();
         while self.cells.is_empty() && at < bytes.len() {
@@ -90,6 +104,10 @@ impl<'a> Row<'a> {
             loop {
                 let (whole, length) = leading_digits(&bytes[at..]);
                 let next = bytes.get(at + length).copied().unwrap_or(0);
+                let (whole, length, next) = match next == separator || next == b'\n' {
+                    true => (whole, length, next),
+                    false => plain_cell(&bytes[at..], separator, whole, length),
+                };
                 if length > 0 && (next == separator || next == b'\n') {
                     self.cells.push(Cell { range: at..at + length, whole });
                     at += length + 1;
@@ -108,7 +126,7 @@ impl<'a> Row<'a> {
 
     /// Takes the cell or comment at `at`, and tells whether the row ends there.
     fn take_any_cell(&mut self, at: &mut usize) -> Result<bool> {
-        let (bytes, separator) = (&self.rows.text.as_bytes()[..self.rows.range.end], self.rows.separator);
+        let (bytes, separator) = (self.rows.bytes(), self.rows.separator);
         let find = |from: usize, is_wanted: &dyn Fn(u8) -> bool| {
             bytes[from..].iter().position(|&byte| is_wanted(byte)).map_or(bytes.len(), |found| from + found)
         };
@@ -162,13 +180,30 @@ impl<'a> Row<'a> {
     }
 
     /// A cell without its quotes; empty past the row's end.
+    #[inline]
     pub fn text(&self, column: usize) -> Cow<'a, str> {
         let cell = self.cells.get(column).map_or("", |cell| &self.rows.text[cell.range.clone()]);
+        if let [b'0'..=b'z', .., b'0'..=b'z'] = cell.as_bytes() {
+            return cell.into();
+        }
         match cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {
             Some(inside) if inside.contains('"') => inside.trim().replace("\"\"", "\"").into(),
             Some(inside) => inside.trim().into(),
             None => cell.trim().into(),
         }
+    }
+
+    /// Whether a cell starts with the mark of a comment, with no quotes to protect it.
+    pub fn is_like_comment(&self, column: usize) -> bool {
+        self.cells.get(column).is_some_and(|cell| self.rows.text[cell.range.clone()].starts_with(['#', '%']))
+    }
+
+    /// Whether this is a word such as `Total`, and then only numbers.
+    pub fn is_total(&self) -> bool {
+        let mut cells = (0..self.len()).map(|column| self.text(column)).filter(|cell| !cell.is_empty()).peekable();
+        cells.next().is_some_and(|label| is_among(&label, TOTAL))
+            && cells.peek().is_some()
+            && cells.all(|cell| is_number(&cell))
     }
 
     /// Every cell, as [`Self::text`] gives it.
@@ -188,6 +223,11 @@ impl<'a> Row<'a> {
     /// A cell's value, if it is a number.
     pub fn as_number(&self, column: usize) -> Option<f64> {
         self.any_number(column).ok()
+    }
+
+    /// A cell's value, if it is a count or an index.
+    pub fn as_whole(&self, column: usize) -> Option<usize> {
+        self.digits(column).map(|whole| whole as usize).or_else(|| numbers::whole(self.as_number(column)?))
     }
 
     fn any_number(&self, column: usize) -> Result<f64, String> {
@@ -224,6 +264,15 @@ impl<'a> Row<'a> {
     pub fn error(&self, message: impl Display) -> Error {
         self.rows.source.error_at(self.range.start, message)
     }
+}
+
+/// The value, length and next byte of a cell that has no blanks, quotes or comment marks, and starts with `digits`
+/// digits of the value `whole`. Any other cell ends early, at a byte that is no separator.
+#[inline(always)]
+fn plain_cell(rest: &[u8], separator: u8, whole: u64, digits: usize) -> (u64, usize, u8) {
+    let more = rest[digits..].iter().take_while(|&&byte| byte > b'%' && byte != separator).count();
+    let next = rest.get(digits + more).copied().unwrap_or(0);
+    (if more == 0 { whole } else { NOT_WHOLE }, digits + more, next)
 }
 
 /// Just past the quote that closes the one at `start`. Two quotes in a row stand for one.

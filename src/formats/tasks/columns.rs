@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use crate::Result;
-use crate::formats::Source;
-use crate::formats::numbers::quoted;
-use crate::formats::table::{Table, plain_name};
+use crate::formats::numbers::{self, quoted};
+use crate::formats::table::Table;
+use crate::formats::table::header::{counts_from, is_among, is_aside, matches};
 
 /// Each list has the likeliest name first.
 const SOURCE: &[&str] = &["source", "src", "sender", "from", "origin", "sending", "node1", "task1", "rank1"];
@@ -25,6 +25,9 @@ const TARGET: &[&str] = &[
 ];
 const BYTES: &[&str] = &["bytes", "byte", "weight", "traffic", "volume", "size", "value", "amount"];
 const MESSAGES: &[&str] = &["messages", "msgs", "count", "calls", "nmsgs", "nmsg", "message", "msg"];
+/// What traces and graph editors add to an edge.
+const OTHERS: &[&str] = &["id", "type", "label", "tag", "step"];
+const LARGE_UNITS: &[&str] = &["kb", "kib", "mb", "mib", "gb", "gib"];
 
 pub(super) struct Columns {
     pub ends: [usize; 2],
@@ -34,83 +37,65 @@ pub(super) struct Columns {
 
 /// Whether a row names a source and a target column.
 pub(super) fn is_header(cells: &[String]) -> bool {
-    ends(cells).is_some()
-}
-
-fn ends(header: &[String]) -> Option<[usize; 2]> {
-    let source = *matches(header, SOURCE, &[]).first()?;
-    Some([source, *matches(header, TARGET, &[source]).first()?])
-}
-
-/// The columns called by the likeliest name, or else those with it as a word, as in `Source rank` or `bytesSent`.
-fn matches(header: &[String], names: &[&str], taken: &[usize]) -> Vec<usize> {
-    let free = (0..header.len()).filter(|column| !taken.contains(column));
-    let passing = |(test, name): (fn(&str, &str) -> bool, &&str)| {
-        free.clone().filter(|&column| test(&header[column], name)).collect_vec()
-    };
-    [is_called, has_word]
-        .into_iter()
-        .cartesian_product(names)
-        .map(passing)
-        .find(|columns| !columns.is_empty())
-        .unwrap_or_default()
-}
-
-fn is_called(cell: &str, name: &str) -> bool {
-    plain_name(cell).strip_prefix(name).is_some_and(|suffix| ["", "rank", "task", "id"].contains(&suffix))
-}
-
-fn has_word(cell: &str, name: &str) -> bool {
-    let joins =
-        |a: &char, b: &char| a.is_alphanumeric() && b.is_alphanumeric() && !(a.is_lowercase() && b.is_uppercase());
-    cell.chars().collect_vec().chunk_by(joins).any(|word| String::from_iter(word).eq_ignore_ascii_case(name))
+    matches(cells, SOURCE, &[]).next().is_some_and(|source| matches(cells, TARGET, &source[..1]).next().is_some())
 }
 
 impl Columns {
     /// By the header's names, or else in the order source, target, bytes, messages.
-    pub fn of(source: &Source, table: &Table) -> Result<Self> {
-        let (header, width) = (table.header().unwrap_or_default(), table.width());
-        let named = ends(header);
-        if named.is_none() && !(2..=4).contains(&width) {
-            let message =
-                format!("an edge list has the columns source,target[,bytes[,messages]], but this has {width}");
-            return Err(source.error(message));
-        }
-        let ends = named.unwrap_or([0, 1]);
-        if header.is_empty() {
-            return Ok(Self { ends, bytes: (width > 2).then_some(2), messages: (width > 3).then_some(3) });
-        }
-
-        let only = |names: &[&str], taken: &[usize]| match matches(header, names, taken)[..] {
-            [first, second, ..] => Err(source.error(format!(
-                "both {} and {} could be the {}; name one of them just that",
-                quoted(&header[first]),
-                quoted(&header[second]),
-                names[0]
+    pub fn of(table: &Table) -> Result<Self> {
+        match (table.header(), table.width()) {
+            (Some(header), _) => Self::named(table, header),
+            (None, width @ 2..=4) => {
+                Ok(Self { ends: [0, 1], bytes: (width > 2).then_some(2), messages: (width > 3).then_some(3) })
+            }
+            (None, width) => Err(table.header_error(format!(
+                "an edge list has the columns source,target[,bytes[,messages]], but this has {width}"
             ))),
-            ref found => Ok(found.first().copied()),
+        }
+    }
+
+    /// Columns of unknown names fill the gaps in the usual order, unless that leaves a choice.
+    fn named(table: &Table, header: &[String]) -> Result<Self> {
+        let labels = header.iter().filter(|cell| numbers::parse(cell.as_bytes()).is_some()).cloned().collect_vec();
+        if !counts_from(0, &labels) {
+            return Err(table.header_error("this row could be a header or traffic; start with source,target,bytes"));
+        }
+        let mut taken = Vec::new();
+        let mut find = |names| table.column(names, &taken).inspect(|&column| taken.extend(column));
+        // `rank1` is the second of `rank0,rank1`.
+        let (source, target) = if is_header(header) { (find(SOURCE)?, find(TARGET)?) } else { (None, None) };
+        let (named_bytes, messages) = (find(BYTES)?, find(MESSAGES)?);
+        let is_free = |column: &usize| !is_aside(&header[*column]) && !is_among(&header[*column], OTHERS);
+        let mut free = (0..header.len()).filter(|column| !taken.contains(column)).filter(is_free);
+        let Some(ends) = source.zip(target).or_else(|| free.next_tuple()).map(<[usize; 2]>::from) else {
+            return Err(table.header_error("the header needs a source and a target column"));
         };
-        if named.is_none() && header[..2].iter().any(|name| BYTES.contains(&&*plain_name(name))) {
-            return Err(source.error("the header needs a source and a target column"));
-        }
-        let mut taken = ends.to_vec();
-        let mut bytes = only(BYTES, &taken)?;
-        taken.extend(bytes);
-        let messages = only(MESSAGES, &taken)?;
-        taken.extend(messages);
-        let others: Vec<_> =
-            (0..header.len()).filter(|column| !taken.contains(column) && !header[*column].is_empty()).collect();
-        let mut guessed = named.is_none();
-        match others[..] {
-            _ if bytes.is_some() => {}
-            [] => {}
-            [only] => (bytes, guessed) = (Some(only), true),
-            _ => return Err(source.error("no column is named bytes or weight, and several could be")),
-        }
-        if guessed {
+        let bytes = match (named_bytes, &free.collect_vec()[..]) {
+            (Some(bytes), &[first, ..]) if source.is_none() && first < bytes => {
+                return Err(table.header_error("no columns are named source and target, and several could be"));
+            }
+            (Some(_), _) | (None, []) => named_bytes,
+            (None, &[only]) if messages.is_none() => Some(only),
+            (None, &[first, ..]) => {
+                let message = format!("no column is named bytes or weight, but {} could be", quoted(&header[first]));
+                return Err(table.header_error(message));
+            }
+        };
+        let file = table.rows().source().name();
+        if source.is_none()
+            || named_bytes.is_none() && taken.len() + usize::from(bytes.is_some()) != header.len()
+            || bytes != named_bytes
+        {
             let [from, to] = ends.map(|column| quoted(&header[column]));
-            let weight = bytes.map(|column| format!(", weighing {}", quoted(&header[column]))).unwrap_or_default();
-            tracing::warn!("{}: traffic is taken to go from column {from} to {to}{weight}", source.name());
+            let weight = bytes.or(messages).map_or("1 for each row".into(), |column| quoted(&header[column]));
+            tracing::warn!("{file}: traffic is taken to go from column {from} to {to}, weighing {weight}");
+        }
+        if let Some(name) = bytes.map(|it| &header[it..=it]).filter(|it| matches(it, LARGE_UNITS, &[]).next().is_some())
+        {
+            tracing::warn!(
+                "{file}: the numbers under {} are not scaled, so predicted times take them for bytes",
+                quoted(&name[0])
+            );
         }
         Ok(Self { ends, bytes, messages })
     }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::Directory;
+use crate::formats::directory::Directory;
 use crate::formats::numbers::quoted;
 use crate::formats::units::{Dimension, Quantity};
 use crate::formats::{Source, hostlist};
@@ -104,8 +104,7 @@ fn listed_tasks(value: &Value, directory: &Directory) -> Result<Vec<u32>> {
     let mut tasks = Vec::new();
     for item in one_or_many(value) {
         let text = item.as_str().map_or_else(|| item.to_string(), String::from);
-        let unknown =
-            |name: &str| Error::invalid(format!("{} is not among the job's {} tasks", quoted(name), directory.len()));
+        let unknown = |name: &str| Error::Invalid(directory.unknown(name));
         if let Some(task) = directory.find(&text) {
             tasks.push(task as u32);
         } else if directory.has_names() {

@@ -1,5 +1,7 @@
 //! Dense matrices, in which row i sends to column j.
 
+use itertools::Itertools;
+
 use crate::formats::Source;
 use crate::formats::matrix::Matrix;
 use crate::formats::table::Table;
@@ -33,21 +35,29 @@ fn sent(source: u32, row: &[f64]) -> impl Iterator<Item = Flow> {
 /// Whether a table that names no source and target columns is a matrix. A small one that could be either is refused.
 pub(super) fn is_matrix(source: &Source, table: &Table) -> Result<bool> {
     let (width, mut row) = (table.width(), table.rows().before_first());
-    let mut rows = Vec::new();
-    while width <= WIDEST_EDGE_LIST && rows.len() <= width && row.advance()? {
-        rows.push((row.len(), row.text(0), row.as_number(rows.len())));
-    }
-    let has_size_line = rows.first().is_some_and(|(cells, first, _)| *cells == 1 && first.parse() == Ok(width));
-    let is_labelled = table.header().is_some_and(|header| header[1..].iter().eq(rows.iter().map(|row| &row.1)));
-    if width > WIDEST_EDGE_LIST || has_size_line || is_labelled {
+    if width > WIDEST_EDGE_LIST {
         return Ok(true);
     }
-    if rows.len() == width && rows.iter().all(|&(_, _, diagonal)| diagonal == Some(0.0)) {
-        return Err(source.error(
+    let (mut labels, mut rows) = (Vec::new(), Vec::new());
+    while rows.len() <= width && row.advance()? {
+        labels.push(row.text(0).to_lowercase());
+        rows.push((0..row.len()).map(|column| row.as_number(column)).collect_vec());
+    }
+    let has_size_line = rows.first().is_some_and(|first| first[..] == [Some(width as f64)]);
+    let columns = table.header().unwrap_or_default().iter().skip(1).map(|label| label.to_lowercase()).collect_vec();
+    if has_size_line || !labels.is_empty() && labels.iter().all(|label| columns.contains(label)) {
+        return Ok(true);
+    }
+    if rows.len() != width || rows.iter().any(|row| row.len() != width || row.contains(&None)) {
+        return Ok(false);
+    }
+    let is_symmetric = width > 2 && (0..width).tuple_combinations().all(|(a, b)| rows[a][b] == rows[b][a]);
+    if is_symmetric || (0..width).all(|task| rows[task][task] == Some(0.0)) {
+        return Err(table.header_error(
             "this could be a matrix or an edge list; give --tasks-format dense, or add the header source,target,bytes",
         ));
     }
-    if rows.len() == width && table.header().is_none() && rows.iter().all(|&(_, _, diagonal)| diagonal.is_some()) {
+    if table.header().is_none() {
         tracing::warn!("{} is read as an edge list; for a matrix, give --tasks-format dense", source.name());
     }
     Ok(false)

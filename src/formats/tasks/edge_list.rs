@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 
 use super::columns::Columns;
-use super::flows::{self, Flows};
+use super::flows;
 use super::names::{self, Names};
 use crate::formats::Source;
 use crate::formats::numbers::{self, quoted};
@@ -15,7 +15,7 @@ use crate::{Error, Result, TaskGraph, parallel};
 
 /// Whole numbers are ranks, unless `all_names`. Named tasks are numbered as they first appear.
 pub(super) fn read(source: &Source, table: &Table, all_names: bool, weight: Option<Measure>) -> Result<TaskGraph> {
-    let reader = Reader { table, columns: Columns::of(source, table)?, all_names };
+    let reader = Reader { table, columns: Columns::of(table)?, all_names };
     let measure = match (weight, reader.columns.bytes, reader.columns.messages) {
         (Some(Measure::Bytes), None, Some(_)) => return Err(source.error("there is no column of bytes to weigh by")),
         (None, None, Some(_)) => Measure::Messages,
@@ -26,7 +26,16 @@ pub(super) fn read(source: &Source, table: &Table, all_names: bool, weight: Opti
         return Err(source.error("there is no traffic below the header"));
     }
     if !all_names && reader.columns.ends.iter().any(|&end| first.as_number(end).is_some_and(f64::is_finite)) {
-        let Flows { list, tasks } = flows::read(table.rows(), |row| reader.flow(row, |column| rank(row, column)))?;
+        let (list, yields) = flows::read_pieces(table.rows(), |rows, places| {
+            let count = flows::fill(rows, places, |row| reader.flow(row, |column| rank(row, column)))?;
+            Ok((count, flows::task_count(&places[..count])))
+        })?;
+        let tasks = yields.into_iter().map(|(_, tasks)| tasks).max().unwrap_or(0);
+        if table.header().is_none() && starts_with_counts(&list) {
+            let message =
+                "this could be traffic, or the numbers of tasks and edges; delete it, or put a header above it";
+            return Err(first.error(message));
+        }
         let graph = TaskGraph::from_flows(tasks, list, measure)?;
         if graph.row(0).0.is_empty() && graph.pair_count() > 0 {
             tracing::warn!("{}: rank 0 has no traffic, but is placed too; ranks count from 0", source.name());
@@ -37,7 +46,20 @@ pub(super) fn read(source: &Source, table: &Table, all_names: bool, weight: Opti
     if let Some([a, b]) = names::lookalikes(&names) {
         tracing::warn!("{}: {} and {} look alike, but are two tasks", source.name(), quoted(a), quoted(b));
     }
-    TaskGraph::from_flows(names.len(), list, measure)?.with_names(names)
+    let graph = TaskGraph::from_flows(names.len(), list, measure)?.with_names(names)?;
+    let is_lone_pair = graph.task_count() > 2 && graph.row(0).0 == [1] && graph.row(1).0 == [0];
+    if table.header().is_none() && table.width() == 2 && is_lone_pair {
+        tracing::warn!("{}: the first row is taken for traffic; a header would be source,target", source.name());
+    }
+    Ok(graph)
+}
+
+/// Whether the first row is `tasks edges` or `tasks tasks edges` of the rows below, as many graph files begin.
+fn starts_with_counts(list: &[Flow]) -> bool {
+    let [first, rest @ ..] = list else { return false };
+    let edges = if first.source == first.target { first.bytes } else { first.target.into() };
+    // The rows may count from 0 or from 1.
+    rest.len() > 2 && edges == rest.len() as f64 && flows::task_count(rest).wrapping_sub(first.source as usize) < 2
 }
 
 struct Reader<'a> {
@@ -47,13 +69,25 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// `None` for a repeat of the header, which joining files leaves behind.
+    /// Whether a row holds totals, or repeats the header as joined files do.
+    #[inline]
+    fn is_aside(&self, row: &Row) -> bool {
+        let [from, to] = self.columns.ends;
+        let target = row.text(to);
+        match self.table.header() {
+            _ if target.is_empty() => row.is_total(),
+            Some(header) => {
+                target.eq_ignore_ascii_case(&header[to]) && row.text(from).eq_ignore_ascii_case(&header[from])
+            }
+            None => false,
+        }
+    }
+
+    /// `None` for a row that is no traffic.
     #[inline]
     fn flow(&self, row: &Row, mut task: impl FnMut(usize) -> Result<u32>) -> Result<Option<Flow>> {
         let Columns { ends, bytes, messages } = self.columns;
-        if row.digits(ends[0]).is_none()
-            && self.table.header().is_some_and(|header| ends.iter().all(|&end| row.text(end) == header[end]))
-        {
+        if row.digits(ends[0]).is_none() && self.is_aside(row) {
             return Ok(None);
         }
         row.check_width(self.table.width())?;
@@ -67,32 +101,31 @@ impl<'a> Reader<'a> {
 
     /// Each thread numbers the names of its own rows, and these numberings are then merged.
     fn named_flows(&self) -> Result<(Vec<String>, Vec<Flow>)> {
-        let pieces = parallel::map(self.table.rows().pieces(), |rows| {
-            let (mut names, mut list) = (Names::default(), Vec::with_capacity(rows.most()));
-            rows.for_each(|row| {
-                list.extend(
-                    self.flow(row, |column| names.number(row.text(column), |name| self.check_name(row, column, name)))?,
-                );
-                Ok(())
+        let (mut list, yields) = flows::read_pieces(self.table.rows(), |rows, places| {
+            let mut names = Names::expecting(2 * places.len());
+            let count = flows::fill(rows, places, |row| {
+                self.flow(row, |column| names.number(row.text(column), || self.check_name(row, column)))
             })?;
-            Result::<_>::Ok((names.into_list(), list))
-        });
-        let (own_names, lists): (Vec<_>, Vec<_>) = pieces.into_iter().collect::<Result<_>>()?;
-        let (names, numbers) = names::merge(&own_names);
-        let mut all = parallel::filled(lists.iter().map(Vec::len).sum(), Flow::NONE);
-        let stretches = parallel::split(&mut all, lists.iter().map(Vec::len));
-        parallel::map(izip!(stretches, lists, numbers), |(stretch, list, numbers)| {
-            for (place, flow) in stretch.iter_mut().zip(list) {
-                *place = Flow { source: numbers[flow.source as usize], target: numbers[flow.target as usize], ..flow };
+            Ok((count, names.into_shards()))
+        })?;
+        let (counts, pieces): (Vec<_>, Vec<_>) = yields.into_iter().unzip();
+        let names = names::merge(&pieces, parallel::split(&mut list, counts), |flows, numbers| {
+            for flow in flows {
+                (flow.source, flow.target) = (numbers[flow.source as usize], numbers[flow.target as usize]);
             }
         });
-        Ok((names, all))
+        Ok((names, list))
     }
 
-    fn check_name(&self, row: &Row, column: usize, name: &str) -> Result<()> {
+    fn check_name(&self, row: &Row, column: usize) -> Result<()> {
+        let name = &*row.text(column);
         match name {
             "" => Err(row.error(format!("column {}: a task is missing", column + 1))),
             _ if !self.all_names && name.bytes().all(|byte| byte.is_ascii_digit()) => Err(mixed(row, column)),
+            _ if row.is_like_comment(column) => Err(row.error(format!(
+                "a row that starts with the task {} would be taken for a comment; put such names in quotes",
+                quoted(name)
+            ))),
             _ => Ok(()),
         }
     }
@@ -111,8 +144,12 @@ fn rank(row: &Row, column: usize) -> Result<u32> {
 }
 
 /// One mistyped rank must not turn all the others into names, which would renumber them.
+#[cold]
 fn mixed(row: &Row, column: usize) -> Error {
     let task = quoted(&*row.text(column));
+    if row.len() == 1 {
+        return row.error(format!("{task} is not a row of traffic; a comment starts with #"));
+    }
     row.error(format!("{task} mixes ranks with names; if all are names, give --tasks-format names"))
 }
 

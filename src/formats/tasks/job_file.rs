@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::constraints::{self, ConstraintKeys};
-use super::{Format, ReadOptions, TimingKeys, Traffic, loads};
+use super::{Format, ReadOptions, TimingKeys, Traffic, flows, loads};
 use crate::formats::Source;
 use crate::formats::numbers::{self, quoted};
 use crate::formats::units::Quantity;
@@ -58,8 +58,7 @@ pub(super) fn read(source: &Source, folder: &Path, options: &ReadOptions) -> Res
 
 impl JobFile {
     fn graph(&self, source: &Source, folder: &Path, options: &ReadOptions) -> Result<TaskGraph> {
-        let (count, names) =
-            self.tasks.as_ref().map_or(Ok((None, None)), |tasks| at(source, tasks, count_and_names))?;
+        let (count, names) = source.field(&self.tasks, count_and_names)?.unwrap_or_default();
         let loads_file = self.loads.as_ref().and_then(|loads| loads.get_ref().as_str());
         let options = ReadOptions {
             format: self.format,
@@ -70,7 +69,7 @@ impl JobFile {
         let mut traffic = match (&self.traffic, &self.pattern, &self.edges) {
             (Some(path), None, None) => Traffic::read(&folder.join(path), &options)?,
             (None, Some(pattern), None) => {
-                Traffic::generate(&at(source, pattern, |text| text.parse::<Pattern>())?, &options)?
+                Traffic::generate(&source.within(pattern, |text| text.parse::<Pattern>())?, &options)?
             }
             (None, None, edges) if edges.is_some() || count.is_some() => {
                 let graph = inline(source, edges.as_deref().unwrap_or_default(), names.clone(), options.weight)?;
@@ -80,21 +79,16 @@ impl JobFile {
         };
         traffic = traffic.with_ranks(&options, source.name())?;
         if let Some((names, tasks)) = names.zip(self.tasks.as_ref()) {
-            traffic.graph = at(source, tasks, |_| match traffic.graph.names() {
+            traffic.graph = source.within(tasks, |_| match traffic.graph.names() {
                 Some(own) if own != names => Err(Error::invalid("the traffic names its tasks otherwise")),
                 _ => traffic.graph.with_names(names),
             })?;
         }
         match self.loads.as_ref().filter(|_| options.loads.is_none()) {
-            Some(loads) => at(source, loads, |loads| with_loads(traffic, loads)),
+            Some(loads) => source.within(loads, |loads| with_loads(traffic, loads)),
             None => traffic.with_loads(&options),
         }
     }
-}
-
-/// Reads a value, and reports a fault on its line.
-fn at<T, R>(source: &Source, value: &Spanned<T>, read: impl FnOnce(&T) -> Result<R>) -> Result<R> {
-    read(value.get_ref()).map_err(|error| source.error_at(value.span().start, error))
 }
 
 fn count_and_names(tasks: &Value) -> Result<(Option<usize>, Option<Vec<String>>)> {
@@ -127,11 +121,18 @@ fn inline(
 ) -> Result<TaskGraph> {
     let ends = edges.iter().flat_map(|edge| edge.get_ref().iter().take(2));
     let is_declared = declared.is_some();
-    let names = declared.unwrap_or_else(|| ends.filter_map(Value::as_str).unique().map(String::from).collect());
+    // As in a table, ranks may stand in quotes.
+    let quoted_rank = |end: &Value| end.as_str()?.parse::<usize>().ok().filter(|_| !is_declared);
+    let named = ends.filter(|end| quoted_rank(end).is_none()).filter_map(Value::as_str);
+    let names = declared.unwrap_or_else(|| named.unique().map(String::from).collect());
     let by_name: BTreeMap<&str, u32> = names.iter().map(String::as_str).zip(0..).collect();
     let ranks = if is_declared || !names.is_empty() { names.len() * usize::from(is_declared) } else { MAX_TASKS };
     let task = |end: &Value| {
-        let rank = number(end).and_then(numbers::whole).filter(|&rank| rank < ranks).map(|rank| rank as u32);
+        let rank = number(end)
+            .and_then(numbers::whole)
+            .or_else(|| quoted_rank(end))
+            .filter(|&rank| rank < ranks)
+            .map(|rank| rank as u32);
         let task = rank.or_else(|| by_name.get(end.as_str()?).copied());
         task.ok_or_else(|| Error::invalid(format!("{end} is not among the tasks")))
     };
@@ -144,8 +145,8 @@ fn inline(
         }),
         _ => Err(Error::invalid("an edge is [source, target, bytes, messages], and the last two may be left out")),
     };
-    let flows: Vec<Flow> = edges.iter().map(|edge| at(source, edge, flow)).try_collect()?;
-    let tasks = flows.iter().map(|flow| flow.source.max(flow.target) as usize + 1).fold(names.len().max(1), usize::max);
+    let flows: Vec<Flow> = edges.iter().map(|edge| source.within(edge, flow)).try_collect()?;
+    let tasks = flows::task_count(&flows).max(names.len()).max(1);
     let graph = TaskGraph::from_flows(tasks, flows, weight.unwrap_or_default())?;
     if names.is_empty() { Ok(graph) } else { graph.with_names(names) }
 }
@@ -154,7 +155,9 @@ fn inline(
 fn with_loads(Traffic { graph, may_grow }: Traffic, given: &Value) -> Result<TaskGraph> {
     match given {
         Value::Array(list) => {
-            loads::in_order(graph, list.iter().map(|load| amount(load, "a load")).try_collect()?, may_grow)
+            let grows = may_grow && graph.names().is_none();
+            let graph = if grows { loads::with_silent_tasks(graph, list.len())? } else { graph };
+            graph.with_loads(list.iter().map(|load| amount(load, "a load")).try_collect()?)
         }
         Value::Table(table) => {
             let (mut loads, mut unused) = (graph.loads().to_vec(), table.clone());

@@ -64,8 +64,8 @@ fn coordinates(sizes: &Row, tasks: usize, has_values: bool) -> Result<Vec<Flow>>
         let bytes = if has_values { row.amount(2)? } else { 1.0 };
         Ok(Some(Flow { source: task(0)?, target: task(1)?, bytes, messages: 0.0 }))
     })?;
-    match entries.list.len() {
-        found if found == promised => Ok(entries.list),
+    match entries.len() {
+        found if found == promised => Ok(entries),
         found => Err(sizes.error(format!("this line promises {promised} entries, but {found} follow"))),
     }
 }

@@ -8,7 +8,7 @@ use itertools::{Itertools, izip};
 
 use super::adjacency::{Adjacency, Audit};
 use super::cursor::Cursor;
-use crate::formats::Source;
+use crate::formats::{Source, pieces};
 use crate::graph::check_size;
 use crate::{Result, TaskGraph, parallel};
 
@@ -63,8 +63,8 @@ pub(super) fn read(source: &Source) -> Result<TaskGraph> {
         (first_task, first_entry) = (first_task + piece.rows, first_entry + piece.entries);
         (piece, part)
     });
-    let audits = parallel::map(parts, |(piece, part)| header.parse(source, piece, part));
-    let audit = audits.into_iter().try_fold(Audit::default(), |sum, audit| audit.map(|audit| sum.add(audit)))?;
+    let audits = pieces::parse(parts, |(piece, part)| header.parse(source, piece, part))?;
+    let audit = audits.into_iter().fold(Audit::default(), Audit::add);
     starts.truncate(tasks + 1);
     loads.truncate(tasks);
 
@@ -129,7 +129,7 @@ impl Header {
 
     fn pieces(&self, source: &Source) -> Vec<Piece> {
         let size = source.bytes().len();
-        let ranges = if self.body <= size { source.pieces(self.body..size) } else { Vec::new() };
+        let ranges = if self.body <= size { pieces::of_lines(source.bytes(), self.body..size) } else { Vec::new() };
         parallel::map(ranges, |range| {
             let (mut rows, mut words) = (0usize, count_words(&source.bytes()[range.clone()]));
             for (start, first) in lines(source, range.clone()) {

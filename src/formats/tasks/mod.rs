@@ -15,7 +15,6 @@ mod columns;
 mod constraints;
 mod cursor;
 mod dense;
-mod directory;
 mod edge_list;
 mod flows;
 mod format;
@@ -33,7 +32,6 @@ use std::path::{Path, PathBuf};
 
 use tracing::info_span;
 
-pub(crate) use directory::Directory;
 pub use edge_list::write_edge_list;
 pub use format::Format;
 pub use profiles::read_profiles;
@@ -130,7 +128,7 @@ impl Traffic {
             Format::Edges | Format::Names => edges(&Table::expecting(source, columns::is_header)?),
             Format::Dense => dense::graph(Matrix::read(source)?).map(whole),
             Format::OpenMpi => profiles::read_joined(source, options.weight.unwrap_or_default()).map(whole),
-            Format::Gml => gml::read(source, options.weight).map(whole),
+            Format::Gml => gml::read(source, options.weight.unwrap_or_default()).map(whole),
             Format::Job => Err(source.error("a job file cannot be the traffic of another")),
         };
         traffic.map_err(|error| if let Error::Invalid(message) = error { source.error(message) } else { error })

@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
+use crate::TaskGraph;
 use crate::formats::numbers::quoted;
 use crate::formats::table::Row;
-use crate::{Error, TaskGraph};
 
 /// A graph's tasks by name, or by rank if they have no names.
 pub(crate) struct Directory<'a> {
@@ -26,7 +26,7 @@ impl<'a> Directory<'a> {
                 let name = row.text(column);
                 by_name.get(&*name).or_else(|| by_name.get(name.strip_prefix('\'')?)).copied()
             }
-            None => row.whole(column).ok()?.checked_sub(base).filter(|&rank| rank < self.tasks),
+            None => row.as_whole(column)?.checked_sub(base).filter(|&rank| rank < self.tasks),
         }
     }
 
@@ -46,8 +46,9 @@ impl<'a> Directory<'a> {
         self.by_name.is_some()
     }
 
-    /// The error for a cell that [`Self::get`] does not know.
-    pub fn unknown(&self, row: &Row, column: usize) -> Error {
-        row.error(format!("{} is not among the job's {} tasks", quoted(&*row.text(column)), self.tasks))
+    /// What to say of a task that the job does not have.
+    pub fn unknown(&self, task: &str) -> String {
+        let hint = if self.has_names() { "" } else { ", which are ranks from 0" };
+        format!("{} is not among the job's {} tasks{hint}", quoted(task), self.tasks)
     }
 }

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::formats::plan::{HostFinder, Numberings, Seat, StoredHost, StoredPlan};
+use super::hosts::HostFinder;
+use super::numbering::Numberings;
+use super::{Seat, StoredHost, StoredPlan};
 use crate::formats::{Source, hostlist};
 use crate::{Machine, Result};
 
@@ -12,14 +14,14 @@ use crate::{Machine, Result};
 const MAX_CORES_PER_RANK: usize = 8192;
 
 /// Whether some line begins as a rankfile's lines do.
-pub(crate) fn is_rankfile(source: &Source) -> bool {
+pub(super) fn is_rankfile(source: &Source) -> bool {
     let mut lines = source.bytes().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     let starts_right = |line: &[u8]| line.get(..4).is_some_and(|word| word.eq_ignore_ascii_case(b"rank"));
-    lines.any(|line| starts_right(line) && line.contains(&b'='))
+    source.bytes().contains(&b'=') && lines.any(|line| starts_right(line) && line.contains(&b'='))
 }
 
 /// The ranks in order. `machine` explains packages and relative hosts; a host that it lacks is no error here.
-pub(crate) fn read_rankfile(
+pub(super) fn read(
     source: &Source,
     machine: &Machine,
     finder: &HostFinder,
