@@ -23,6 +23,7 @@ mod bisect;
 mod error;
 pub mod formats;
 pub mod graph;
+mod interrupt;
 mod job;
 pub mod launch;
 pub mod limits;

@@ -8,6 +8,9 @@ use rhomap::{Error, Result, formats};
 
 use super::terminal;
 
+const FILES: [(&str, &str); 2] =
+    [("job.toml", include_str!("starter/job.toml")), ("machine.toml", include_str!("starter/machine.toml"))];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to write job.toml and machine.toml [default: the current folder]
@@ -17,13 +20,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let folder = self.folder.unwrap_or_default();
-        let (job, machine) = (folder.join("job.toml"), folder.join("machine.toml"));
+        let [job, machine] = FILES.map(|(name, _)| folder.join(name));
         if let Some(existing) = [&job, &machine].into_iter().find(|path| path.symlink_metadata().is_ok()) {
             return Err(Error::invalid(format!("{} exists already, so nothing was written", existing.display())));
         }
-        std::fs::create_dir_all(&folder).map_err(|error| Error::io(folder.display(), error))?;
-        formats::write_output(&job, include_bytes!("starter/job.toml"))?;
-        formats::write_output(&machine, include_bytes!("starter/machine.toml"))?;
+        formats::write_folder(&folder, &FILES)?;
 
         let (job, machine) = (job.to_string_lossy(), machine.to_string_lossy());
         let command = shlex::try_join(["rhomap", "plan", &job, "--machine", &machine]).map_err(Error::invalid)?;

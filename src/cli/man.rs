@@ -23,11 +23,8 @@ impl Args {
             terminal::print(page(&main)?.1)?;
             return Ok(ExitCode::SUCCESS);
         };
-        std::fs::create_dir_all(&folder).map_err(|error| Error::io(folder.display(), error))?;
-        for command in main.get_subcommands().filter(|command| !command.is_hide_set()).chain([&main]) {
-            let (name, text) = page(command)?;
-            formats::write_output(&folder.join(name), &text)?;
-        }
+        let commands = main.get_subcommands().filter(|command| !command.is_hide_set()).chain([&main]);
+        formats::write_folder(&folder, &commands.map(page).collect::<Result<Vec<_>>>()?)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -117,6 +117,7 @@ impl Command {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    rhomap::launch::catch_interrupts();
     terminal::set_quiet(cli.quiet);
     let phases = terminal::phases::watch(cli.verbose, cli.quiet);
     // Every rank of a job runs `bind` at once.

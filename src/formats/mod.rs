@@ -24,5 +24,5 @@ pub mod vertex_table;
 
 pub use cell::text_cell;
 pub use choice::choice;
-pub use output::write_output;
+pub use output::{write_folder, write_output};
 pub use source::Source;

@@ -18,8 +18,23 @@ use crate::{Error, Machine, Result};
 /// without it, or if the step fails, they are assumed from Slurm's counts.
 pub fn allocation(rhomap: Option<&Path>, options: &ReadOptions) -> Result<Loaded> {
     let _span = tracing::info_span!("read machine").entered();
+    allocation_from(|name| env::var(name).ok(), query::output, rhomap, options)
+}
+
+/// As [`allocation`], with stand-ins for the environment and for running a command, as the fuzzer needs.
+#[doc(hidden)]
+pub fn allocation_from(
+    variable: impl Fn(&str) -> Option<String>,
+    output: impl Fn(&mut Command) -> Result<Vec<u8>>,
+    rhomap: Option<&Path>,
+    options: &ReadOptions,
+) -> Result<Loaded> {
+    let scontrol = |arguments: &[&str]| {
+        let text = output(Command::new("scontrol").args(arguments))?;
+        Ok(Source::new(format!("scontrol {}", arguments[..2].join(" ")), text))
+    };
     let mut notes = Vec::new();
-    let mut job = Allocation::from_variables(|name| env::var(name).ok(), &mut notes)?;
+    let mut job = Allocation::from_variables(&variable, &mut notes)?;
     let fabric = scontrol(&["show", "topology"]).and_then(|text| Fabric::from_records(&Record::all(&text)?));
     let fabric = fabric.unwrap_or_else(|error| {
         notes.push(format!("all hosts are taken to share one switch, since Slurm shows no topology ({error})"));
@@ -31,10 +46,11 @@ pub fn allocation(rhomap: Option<&Path>, options: &ReadOptions) -> Result<Loaded
         Err(error) => notes.push(format!("Slurm shows no sockets or memory for the hosts ({error})")),
     }
     // Without a job that Slurm knows, `srun` would ask for a new one.
-    let id = env::var("SLURM_JOB_ID").map_err(|_| Error::invalid("SLURM_JOB_ID is not set"));
+    let id = variable("SLURM_JOB_ID").ok_or_else(|| Error::invalid("SLURM_JOB_ID is not set"));
     let probed = id.and_then(|id| {
         job.set_grants(&scontrol(&["--details", "show", "job", &id])?)?;
-        probe_hosts(rhomap.ok_or_else(|| Error::invalid("there is no program to run on them"))?, job.names().count())
+        let rhomap = rhomap.ok_or_else(|| Error::invalid("there is no program to run on them"))?;
+        probed_hosts(&output(&mut probe_command(rhomap, job.names().count()))?)
     });
     match probed {
         Ok(hosts) => job.set_probed(hosts, &mut notes),
@@ -54,12 +70,7 @@ pub fn slots_for_slurm_cpus(cpus: u32, machine: &Machine) -> u32 {
     cpus.div_ceil(per_slot.min(counted.unwrap_or(per_slot)).max(1))
 }
 
-fn scontrol(arguments: &[&str]) -> Result<Source> {
-    let text = query::output(Command::new("scontrol").args(arguments))?;
-    Ok(Source::new(format!("scontrol {}", arguments[..2].join(" ")), text))
-}
-
-fn probe_hosts(rhomap: &Path, count: usize) -> Result<Vec<Host>> {
+fn probe_command(rhomap: &Path, count: usize) -> Command {
     let mut srun = Command::new("srun");
     // These would lay out or bind the step as the job's own tasks are.
     let prefixes = ["SLURM_CPU_BIND", "SLURM_NTASKS", "SLURM_DISTRIBUTION", "SLURM_HOSTFILE", "SLURM_HINT", "SRUN_"];
@@ -70,9 +81,13 @@ fn probe_hosts(rhomap: &Path, count: usize) -> Result<Vec<Host>> {
     srun.args([format!("--nodes={count}"), format!("--ntasks={count}")]);
     srun.args(["--ntasks-per-node=1", "--whole", "--overlap", "--cpu-bind=none", "--mpi=none", "--export=ALL"]);
     srun.args(["--immediate=60", "--time=2", "--job-name=rhomap-probe", "--input=none", "--label", "--quiet"]);
-    let output = query::output(srun.arg(rhomap).args(["--quiet", "probe", "--step"]))?;
+    srun.arg(rhomap).args(["--quiet", "probe", "--step"]);
+    srun
+}
+
+fn probed_hosts(output: &[u8]) -> Result<Vec<Host>> {
     // The hosts' lines come interleaved, each after its task's number. A site's prolog may print others.
-    let (output, mut parts) = (String::from_utf8_lossy(&output), HashMap::<&str, String>::new());
+    let (output, mut parts) = (String::from_utf8_lossy(output), HashMap::<&str, String>::new());
     for (task, line) in output.lines().filter_map(|line| line.split_once(": ")) {
         if line.starts_with("version =") || parts.contains_key(task) {
             parts.entry(task).or_default().extend([line, "\n"]);

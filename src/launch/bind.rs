@@ -11,18 +11,44 @@ use crate::report::text::ranges;
 use crate::{Error, Result};
 
 /// The variable by which a scheduler grants GPUs.
-pub const GRANTED_GPUS: &str = "CUDA_VISIBLE_DEVICES";
+const GRANTED_GPUS: &str = "CUDA_VISIBLE_DEVICES";
 
-/// This host's name.
-pub fn host_name() -> String {
-    let mut name = [0u8; 256];
-    // SAFETY: the call writes at most the given number of bytes, so the last one stays 0.
-    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) };
-    String::from_utf8_lossy(name.split(|&byte| byte == 0).next().unwrap_or_default()).into()
+/// Who gives a rank its CPUs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Binder<'a> {
+    /// The launcher has bound it, which is only checked.
+    Launcher,
+    /// The rank takes them from those that it has.
+    Rank,
+    /// Likewise, or from these logical cores of the whole host, as Slurm lists those that it grants: `0-3,8`.
+    Plugin(&'a str),
+}
+
+/// Checks the host, binds the calling thread, and returns the variables that show the rank only its own GPUs.
+///
+/// `variable` looks into the rank's environment. An error's text goes on from the rank's name.
+pub fn settle(
+    binding: &Binding,
+    binder: Binder,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Result<Vec<(&'static str, String)>> {
+    check_host(binding, variable("SLURMD_NODENAME").as_deref())?;
+    let cpus = planned_cpus(binding)?;
+    match binder {
+        Binder::Launcher => {}
+        Binder::Rank => take_cpus(&cpus, Vec::new())?,
+        Binder::Plugin(cores) => take_cpus(&cpus, cpus_of_cores(cores)?)?,
+    }
+    check_cpus(&cpus)?;
+    gpu_variables(binding, variable(GRANTED_GPUS).as_deref())
+}
+
+pub(super) fn host_name() -> String {
+    gethostname::gethostname().to_string_lossy().into()
 }
 
 /// Fails unless this is the binding's host: by its name, by the name that Slurm has for it, or by address.
-pub fn check_host(binding: &Binding, slurm_name: Option<&str>) -> Result<()> {
+fn check_host(binding: &Binding, slurm_name: Option<&str>) -> Result<()> {
     let (planned, own) = (binding.host.as_str(), host_name());
     // Only a host's own addresses can be bound. Nothing is sent.
     let has_address = || (planned, 0).to_socket_addrs().is_ok_and(|mut all| all.any(|it| UdpSocket::bind(it).is_ok()));
@@ -33,7 +59,7 @@ pub fn check_host(binding: &Binding, slurm_name: Option<&str>) -> Result<()> {
 }
 
 /// The OS numbers of the binding's CPUs on this host, ascending.
-pub fn planned_cpus(binding: &Binding) -> Result<Vec<u32>> {
+fn planned_cpus(binding: &Binding) -> Result<Vec<u32>> {
     let (noun, units) = match binding.target {
         Target::Cpus => return Ok(binding.numbers.iter().copied().sorted().dedup().collect()),
         Target::Cores => ("core", local_cores::allowed()?),
@@ -46,39 +72,32 @@ pub fn planned_cpus(binding: &Binding) -> Result<Vec<u32>> {
     cpus.process_results(|cpus| cpus.flatten().copied().sorted().dedup().collect())
 }
 
-/// The OS CPUs of logical cores that are counted over the whole host, as Slurm counts those that it grants: `0-3,8`.
-pub fn cpus_of_cores(list: &str) -> Result<Vec<u32>> {
+fn cpus_of_cores(list: &str) -> Result<Vec<u32>> {
     let (cores, numbers) = (local_cores::all()?, crate::formats::hostlist::expand_numbers(list)?);
     Ok(numbers.iter().filter_map(|&core| cores.get(core as usize)).flatten().copied().collect())
 }
 
-/// The CPUs of the calling thread, ascending.
-pub fn own_cpus() -> Result<Vec<u32>> {
-    affinity::get().map_err(|error| Error::io("the CPU affinity", error))
-}
-
-/// Binds the calling thread to exactly `cpus`, which ascend. It takes none that it neither has nor was `granted`.
-pub fn take_cpus(cpus: &[u32], granted: &[u32]) -> Result<()> {
-    let held = own_cpus()?.into_iter().chain(granted.iter().copied()).sorted().dedup().collect_vec();
+/// Binds the calling thread to `cpus`. It takes none that it neither has nor was `granted`.
+fn take_cpus(cpus: &[u32], granted: Vec<u32>) -> Result<()> {
+    let held = affinity::get()?.into_iter().chain(granted).sorted().dedup().collect_vec();
     if cpus.iter().any(|cpu| held.binary_search(cpu).is_err()) {
         let [cpus, held] = [cpus, &held].map(|list| ranges(list.iter().copied()));
         return Err(Error::invalid(format!("is planned on CPUs {cpus}, but the job holds only {held} on this host")));
     }
-    affinity::set(cpus).map_err(|error| Error::invalid(format!("cannot take its CPUs: {error}")))?;
-    check_cpus(cpus)
+    affinity::set(cpus).map_err(|error| Error::invalid(format!("cannot take its CPUs: {error}")))
 }
 
 /// Fails unless the calling thread is bound to exactly `cpus`, which ascend.
-pub fn check_cpus(cpus: &[u32]) -> Result<()> {
-    let own = own_cpus()?;
+fn check_cpus(cpus: &[u32]) -> Result<()> {
+    let own = affinity::get()?;
     if own == cpus {
         return Ok(());
     }
     Err(Error::invalid(format!("is bound to CPUs {}, but planned on {}", ranges(own), ranges(cpus.iter().copied()))))
 }
 
-/// The variables that show a rank only its own GPUs. `granted` is the value of [`GRANTED_GPUS`] so far.
-pub fn gpu_variables(binding: &Binding, granted: Option<&str>) -> Result<Vec<(&'static str, String)>> {
+/// `granted` is the value of [`GRANTED_GPUS`] so far.
+fn gpu_variables(binding: &Binding, granted: Option<&str>) -> Result<Vec<(&'static str, String)>> {
     let Some(gpus) = &binding.gpus else { return Ok(Vec::new()) };
     let numbers = gpus.iter().map(u32::to_string).collect_vec();
     let list = match granted.map(|list| list.split(',').map(str::trim).filter(|it| !it.is_empty()).collect_vec()) {

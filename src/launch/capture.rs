@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
-use super::{detect, process, setup};
+use super::work_folder::WorkFolder;
+use super::{detect, process};
 use crate::formats::launcher::{Launcher, is_plain};
 use crate::formats::tasks::read_profiles;
 use crate::graph::Measure;
-use crate::{Error, Result, TaskGraph};
+use crate::{Error, Result, TaskGraph, interrupt};
 
 /// The outcome of a recorded run.
 #[derive(Debug)]
@@ -24,9 +25,9 @@ pub struct Capture {
 ///
 /// Signals are passed on as by [`run`](super::run).
 pub fn capture(program: &OsString, arguments: &[OsString], work_dir: &Path) -> Result<Capture> {
-    let (folder, as_given) = setup::shared_folder(work_dir)?;
+    let folder = WorkFolder::new(work_dir)?;
     // Open MPI hands its settings to remote shells. A relative path serves unless the program changes its folder.
-    let prefix = [folder.path(), &as_given].into_iter().filter_map(Path::to_str).find(|path| is_plain(path, ""));
+    let prefix = [folder.path(), &folder.as_given].into_iter().filter_map(Path::to_str).find(|path| is_plain(path, ""));
     let prefix = prefix.ok_or_else(|| Error::invalid("give a --work-dir of letters, digits and `_./`"))?;
     let settings = [
         // Other transports bypass the monitoring.
@@ -38,9 +39,14 @@ pub fn capture(program: &OsString, arguments: &[OsString], work_dir: &Path) -> R
         ("OMPI_MCA_pml_monitoring_filename", &format!("{prefix}/rank")),
     ];
     let status = process::supervise(Command::new(program).args(arguments).envs(settings))?;
+    interrupt::dismiss();
     let traffic = match folder.path().read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         true => read_profiles(folder.path(), Measure::Bytes).map_err(|error| incomplete(&error, status)),
-        false => Err(Error::invalid(format!("nothing was recorded: {}", why_nothing(program, arguments, status)))),
+        false => {
+            // The launcher may be asked for its version, which Ctrl-C must be able to end.
+            drop(folder);
+            Err(Error::invalid(format!("nothing was recorded: {}", why_nothing(program, arguments, status))))
+        }
     };
     Ok(Capture { status, traffic })
 }

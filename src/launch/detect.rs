@@ -1,15 +1,19 @@
 //! Which launcher there is, told by what it prints as its version.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+use super::query;
 use crate::formats::launcher::Launcher;
 use crate::{Error, Result};
 
 /// An MPI's own launcher comes before the scheduler's: `srun` with the wrong `--mpi` starts N jobs of one rank.
 const PROGRAMS: [&str; 6] = ["mpirun", "mpiexec", "mpiexec.hydra", "mpirun.openmpi", "srun", "flux"];
 
-/// Completes what the user gave. No program is returned where the launcher's usual one is to be tried.
-pub(super) fn choose(wanted: Option<Launcher>, program: Option<&str>) -> Result<(Launcher, Option<String>)> {
+/// A launcher, and its program unless the usual one is to be tried.
+pub(super) type Choice = (Launcher, Option<String>);
+
+/// Completes what the user gave.
+pub(super) fn choose(wanted: Option<Launcher>, program: Option<&str>) -> Result<Choice> {
     if let Some(program) = program {
         let unknown = || Error::invalid(format!("`{program} --version` shows no known launcher; give --launcher too"));
         return Ok((wanted.or_else(|| identify(program)).ok_or_else(unknown)?, Some(program.into())));
@@ -42,7 +46,7 @@ pub(super) fn choose(wanted: Option<Launcher>, program: Option<&str>) -> Result<
 
 /// The launcher that `program` is, if it runs and is known.
 pub(super) fn identify(program: impl AsRef<std::ffi::OsStr>) -> Option<Launcher> {
-    let output = Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()?;
+    let output = query::ask(Command::new(program).arg("--version")).ok()?;
     from_version(&String::from_utf8_lossy(&output.stdout))
 }
 

@@ -8,7 +8,8 @@ use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, fs};
 
-use crate::formats::write_output;
+use crate::formats::{write_folder, write_output};
+use crate::interrupt::{self, Hold};
 use crate::{Error, Result};
 
 /// Covers the timing of a large host's cores, and a network file system's caches.
@@ -61,6 +62,7 @@ impl Peers {
         if self.rank > 0 {
             return self.answer(&part, &folder).map(|()| None);
         }
+        let _hold = Hold::new().map_err(|error| Error::io(folder.display(), error))?;
         let parts = self.collect(part, &folder);
         // Renamed first, so that no late answer can land in it while it is emptied.
         let spent = shared.join(format!(".rhomap-probe-{}-spent-{}", self.job, std::process::id()));
@@ -76,10 +78,10 @@ impl Peers {
     fn collect(&self, own: String, folder: &Path) -> Result<Vec<String>> {
         let fail = |error| Error::io(folder.display(), error);
         let ticket = format!("{}-", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos());
-        fs::create_dir_all(folder).map_err(fail)?;
-        write_output(&folder.join("ticket"), ticket.as_bytes())?;
+        write_folder(folder, &[("ticket", &ticket)])?;
         let mut parts = BTreeMap::from([(0, own)]);
         let is_complete = wait(|| {
+            interrupt::check().map_err(fail)?;
             for entry in fs::read_dir(folder).map_err(fail)? {
                 let entry = entry.map_err(fail)?;
                 let rank = entry.file_name().to_str().and_then(|name| name.strip_prefix(&ticket)?.parse().ok());

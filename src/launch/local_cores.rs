@@ -28,12 +28,9 @@ pub(super) fn all() -> Result<Vec<Vec<u32>>> {
 /// As [`all`], but only what the cgroup allows, which is how Open MPI counts. An affinity mask does not renumber.
 pub(super) fn allowed() -> Result<Vec<Vec<u32>>> {
     let mut cores = all()?;
-    let ask_kernel = || {
-        let before = affinity::get()?;
-        let allowed = affinity::set(&cores.concat()).and_then(|()| affinity::get());
-        affinity::set(&before).and(allowed)
-    };
-    let allowed = ask_kernel().map_err(|error| Error::io("the CPU affinity", error))?;
+    let before = affinity::get()?;
+    let allowed = affinity::set(&cores.concat()).and_then(|()| affinity::get());
+    let allowed = affinity::set(&before).and(allowed)?;
     cores.iter_mut().for_each(|cpus| cpus.retain(|cpu| allowed.binary_search(cpu).is_ok()));
     cores.retain(|cpus| !cpus.is_empty());
     Ok(cores)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::bind::host_name;
 use super::gather::Peers;
 use super::{affinity, speed};
 use crate::formats::machine::{self, MachineFormat, ReadOptions};
@@ -53,7 +54,7 @@ pub fn probe(measure_speed: bool, shared_folder: &Path) -> Result<Option<String>
 /// This host as a machine file, as far as this step of a Slurm job holds it. [`allocation`](super::allocation) runs it.
 pub fn probe_step() -> Result<String> {
     let mut host = this_host(true)?;
-    let bound = affinity::get().map_err(|error| Error::io("the CPU affinity", error))?;
+    let bound = affinity::get()?;
     let is_held = |cpus: &[u32]| cpus.iter().any(|cpu| bound.binary_search(cpu).is_ok());
     host.reserved_cores = host.shape.slots.iter().filter(|slot| !is_held(&slot.cpus)).map(|slot| slot.core).collect();
     // Where a cgroup hides the other GPUs, the runtime counts those that are left from 0.
@@ -84,7 +85,7 @@ fn read_host(source: Source, format: MachineFormat) -> Result<(Host, Vec<String>
 fn this_host(is_srun: bool) -> Result<Host> {
     // Other launchers copy Slurm's name of the first host to all the rest.
     let slurm_name = std::env::var("SLURMD_NODENAME").ok().filter(|_| is_srun);
-    let name = slurm_name.unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into());
+    let name = slurm_name.unwrap_or_else(host_name);
     let (host, notes) = read_host(Source::new(&name, topology_xml()?), MachineFormat::Hwloc)?;
     notes.iter().for_each(|note| tracing::warn!("{note}"));
     Ok(Host { name, ..host })

@@ -2,25 +2,36 @@
 
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, c_int, pid_t};
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, pid_t};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
-use crate::{Error, Result};
+use super::signals::is_ignored;
+use crate::{Error, Result, interrupt};
 
 /// How long an orphan has to end by itself.
 const GRACE: Duration = Duration::from_secs(10);
 
 /// Runs `command` to its end, and returns its exit status as a shell would.
 ///
-/// Signals are passed on, so that the caller outlives the command and can remove its files. If the caller is killed,
-/// the command is told to end.
+/// Signals are passed on, so that the caller outlives the command and can remove its files.
 pub(super) fn supervise(command: &mut Command) -> Result<u8> {
     let status = wait_for(command).map_err(|error| Error::io(command.get_program().display(), error))?;
     Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()) as u8)
+}
+
+/// Starts a command that is told to end if the calling thread is killed.
+pub(super) fn spawn(command: &mut Command) -> io::Result<Child> {
+    let end_with_parent = || {
+        // SAFETY: this request takes one integer.
+        unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, SIGTERM) };
+        Ok(())
+    };
+    // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(end_with_parent) }.spawn()
 }
 
 fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
@@ -31,24 +42,21 @@ fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
     let (others, mut signalled) = (children(), false);
     // SAFETY: this request takes one integer.
     unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
-    let end_with_parent = || {
-        // SAFETY: this request takes one integer.
-        unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, SIGTERM) };
-        Ok(())
-    };
-    // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
-    let mut child = unsafe { command.pre_exec(end_with_parent) }.spawn()?;
+    interrupt::check()?;
+    let mut child = spawn(command)?;
     loop {
         if let Some(status) = child.try_wait()? {
-            if signalled {
+            if signalled || signals.pending().any(|signal| signal.si_signo != SIGCHLD) {
                 end_orphans(&others);
             }
             return Ok(status);
         }
-        // The terminal signals the command too, and launchers take a second Ctrl-C to mean "do not clean up".
-        for signal in signals.wait().filter(|signal| signal.si_signo != SIGCHLD && signal.si_code != libc::SI_KERNEL) {
-            // SAFETY: the child has not been waited for, so its id is still its own.
-            unsafe { libc::kill(child.id() as pid_t, signal.si_signo) };
+        for signal in signals.wait().filter(|signal| signal.si_signo != SIGCHLD) {
+            // The terminal signals the command too, and launchers take a second Ctrl-C to mean "do not clean up".
+            if signal.si_code != libc::SI_KERNEL {
+                // SAFETY: the child has not been waited for, so its id is still its own.
+                unsafe { libc::kill(child.id() as pid_t, signal.si_signo) };
+            }
             signalled = true;
         }
     }
@@ -81,12 +89,4 @@ fn children() -> Vec<pid_t> {
     let lists: String =
         threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
     lists.split_whitespace().filter_map(|id| id.parse().ok()).collect()
-}
-
-fn is_ignored(signal: c_int) -> bool {
-    // SAFETY: all zeros are a valid `sigaction`, and a null new action changes nothing.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
-    }
 }

@@ -8,7 +8,8 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::bind;
+use super::affinity;
+use super::bind::{self, Binder};
 use crate::formats::launcher::Binding;
 use crate::{Error, Result};
 
@@ -20,7 +21,7 @@ pub(super) const SIGHTING_MARK: &str = "rhomap-rank ";
 pub struct Rank {
     number: usize,
     binding: Binding,
-    launcher_binds: bool,
+    binder: Binder<'static>,
 }
 
 /// Where a rank found itself.
@@ -45,15 +46,12 @@ impl Rank {
                 "{rank_variable} holds no rank, so the expected launcher did not start this process"
             ))
         })?;
-        Ok(Self { number, binding: Binding::find(notes, number)?, launcher_binds })
+        let binder = if launcher_binds { Binder::Launcher } else { Binder::Rank };
+        Ok(Self { number, binding: Binding::find(notes, number)?, binder })
     }
 
-    /// Checks the host, binds or checks the binding, and returns the variables for the GPUs.
     fn settle(&self) -> Result<Vec<(&'static str, String)>> {
-        bind::check_host(&self.binding, env::var("SLURMD_NODENAME").ok().as_deref())?;
-        let cpus = bind::planned_cpus(&self.binding)?;
-        if self.launcher_binds { bind::check_cpus(&cpus) } else { bind::take_cpus(&cpus, &[]) }?;
-        bind::gpu_variables(&self.binding, env::var(bind::GRANTED_GPUS).ok().as_deref())
+        bind::settle(&self.binding, self.binder, |name| env::var(name).ok())
     }
 
     /// Replaces this process with `program`, placed as planned. Returns only if that fails.
@@ -67,7 +65,7 @@ impl Rank {
     /// Does all that [`Self::exec`] does before the program starts, and returns the line that `verify` reads.
     pub fn report(&self) -> Result<String> {
         let difference = self.settle().err().map(|error| error.to_string());
-        let sighting = Sighting { rank: self.number, host: bind::host_name(), cpus: bind::own_cpus()?, difference };
+        let sighting = Sighting { rank: self.number, host: bind::host_name(), cpus: affinity::get()?, difference };
         Ok(format!("{SIGHTING_MARK}{}\n", serde_json::to_string(&sighting).expect("it holds only numbers and text")))
     }
 }

@@ -5,13 +5,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use tempfile::TempDir;
-
-use super::{detect, process, setup, setup_here};
+use super::detect::{self, Choice};
+use super::work_folder::{self, WorkFolder};
+use super::{process, setup_here};
 use crate::formats::launcher::{LaunchCommand, Launcher, Ranks};
 use crate::formats::plan::StoredPlan;
-use crate::formats::write_output;
-use crate::{Error, Result};
+use crate::formats::write_folder;
+use crate::{Error, Result, interrupt};
+
+/// What `rhomap bind` reads.
+const NOTES_FILE: &str = "ranks";
 
 /// How to launch. The default finds the launcher, and keeps its files in the current folder.
 #[derive(Debug, Clone, Default)]
@@ -31,21 +34,28 @@ pub struct LaunchOptions {
     pub work_dir: PathBuf,
 }
 
+impl LaunchOptions {
+    fn choose(&self) -> Result<Choice> {
+        detect::choose(self.launcher, self.program.as_deref())
+    }
+}
+
 /// A launch whose files are written. They are removed with it.
 #[derive(Debug)]
 pub(super) struct Launch {
     pub(super) launcher: Launcher,
     pub(super) command: LaunchCommand,
-    _folder: Option<TempDir>,
+    _folder: Option<WorkFolder>,
 }
 
 /// Starts `application` as planned, waits for it, and returns the launcher's exit status.
 ///
-/// Signals to this process go to the launcher. From then on they no longer end this process.
+/// Signals to this process go to the launcher. Without [`catch_interrupts`](super::catch_interrupts), they no longer
+/// end this process afterwards.
 pub fn run(plan: &StoredPlan, options: &LaunchOptions, application: &[OsString]) -> Result<u8> {
     check_application(plan, application)?;
     let launch = Launch::new(plan, options)?;
-    process::supervise(launch.process().args(application))
+    process::supervise(launch.process().args(application)).inspect(|_| interrupt::dismiss())
 }
 
 /// The command line that [`run`] would run. Its files stay in the work folder, so that it works as it is.
@@ -55,8 +65,8 @@ pub fn dry_run(plan: &StoredPlan, options: &LaunchOptions, application: &[OsStri
     let mut hasher = DefaultHasher::new();
     // The allocation orders Hydra's lines.
     (plan, options.unchecked, setup_here("")?.allocation).hash(&mut hasher);
-    let folder = options.work_dir.join(format!("{}{:016x}", setup::FOLDER_PREFIX, hasher.finish()));
-    Ok(Launch::in_folder(plan, options, &folder)?.command.shell_line(application))
+    let folder = options.work_dir.join(format!("{}{:016x}", work_folder::PREFIX, hasher.finish()));
+    Ok(Launch::in_folder(plan, options, options.choose()?, &folder)?.command.shell_line(application))
 }
 
 fn check_application(plan: &StoredPlan, application: &[OsString]) -> Result<()> {
@@ -78,13 +88,14 @@ fn check_application(plan: &StoredPlan, application: &[OsString]) -> Result<()> 
 
 impl Launch {
     pub(super) fn new(plan: &StoredPlan, options: &LaunchOptions) -> Result<Self> {
-        let (folder, path) = setup::shared_folder(&options.work_dir)?;
-        Ok(Self { _folder: Some(folder), ..Self::in_folder(plan, options, &path)? })
+        let (chosen, folder) = (options.choose()?, WorkFolder::new(&options.work_dir)?);
+        let launch = Self::in_folder(plan, options, chosen, &folder.as_given)?;
+        Ok(Self { _folder: Some(folder), ..launch })
     }
 
-    fn in_folder(plan: &StoredPlan, options: &LaunchOptions, folder: &Path) -> Result<Self> {
-        let (launcher, program) = detect::choose(options.launcher, options.program.as_deref())?;
-        let (file, notes) = (folder.join(launcher.to_string()), folder.join("ranks"));
+    fn in_folder(plan: &StoredPlan, options: &LaunchOptions, chosen: Choice, folder: &Path) -> Result<Self> {
+        let (launcher, program) = chosen;
+        let (file, notes) = (folder.join(launcher.to_string()), folder.join(NOTES_FILE));
         let mut setup = setup_here(&file.to_string_lossy())?;
         // Open MPI 5 puts the current folder before a relative path, and then splits that at commas.
         if launcher == Launcher::OpenMpi5 && std::env::current_dir().is_ok_and(|it| it.to_string_lossy().contains(','))
@@ -98,22 +109,21 @@ impl Launch {
                 setup.file
             )));
         }
-        let fail = |error| Error::io(folder.display(), error);
-        let notes = std::path::absolute(notes).map_err(fail)?;
+        let notes = std::path::absolute(notes).map_err(|error| Error::io(folder.display(), error))?;
         setup.oversubscribe = options.oversubscribe;
         setup.notes_file = (!options.unchecked).then(|| notes.to_string_lossy().into());
         let ranks = Ranks::new(plan, &setup)?;
-        let (mut command, content) = (launcher.command(&ranks)?, launcher.file(&ranks)?);
+        let (mut command, mut files) =
+            (launcher.command(&ranks)?, vec![(launcher.to_string(), launcher.file(&ranks)?)]);
         command.program = program.unwrap_or(command.program);
         command.options.extend_from_slice(&options.arguments);
         if matches!(launcher, Launcher::Slurm | Launcher::Cray) && setup.allocation.is_empty() {
             command = ranks.in_new_allocation(command);
         }
-        std::fs::create_dir_all(folder).map_err(fail)?;
-        write_output(&file, content.as_bytes())?;
         if !options.unchecked {
-            write_output(&notes, ranks.notes()?.as_bytes())?;
+            files.push((NOTES_FILE.into(), ranks.notes()?));
         }
+        write_folder(folder, &files)?;
         Ok(Self { launcher, command, _folder: None })
     }
 

@@ -16,14 +16,15 @@ const STEPS: u32 = 20_000;
 
 /// Sets each slot's speed, in millions of steps a second, from its best trial.
 pub(super) fn measure(slots: &mut [Slot]) -> Result<()> {
-    let before = affinity::get().map_err(|error| Error::io("the CPU affinity", error))?;
+    let before = affinity::get()?;
     slots.iter_mut().for_each(|slot| slot.speed = 0.0);
     let outcome = (0..VISITS).try_for_each(|_| slots.iter_mut().try_for_each(visit));
-    outcome.and(affinity::set(&before).map_err(|error| Error::io("the CPU affinity", error)))
+    outcome.and(affinity::set(&before))
 }
 
 fn visit(slot: &mut Slot) -> Result<()> {
-    affinity::set(&slot.cpus[..1]).map_err(|error| Error::io(format!("binding to CPU {}", slot.cpus[0]), error))?;
+    affinity::set(&slot.cpus[..1])
+        .map_err(|error| Error::invalid(format!("cannot time CPU {}: {error}", slot.cpus[0])))?;
     let arrival = Instant::now();
     loop {
         let start = Instant::now();

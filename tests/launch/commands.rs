@@ -1,70 +1,10 @@
 //! The commands, with shell scripts in place of launchers and the real kernel for binding.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use assert_cmd::Command;
-use assert_cmd::assert::Assert;
-use rhomap::launch::affinity;
-use serde_json::{Value, json};
-use tempfile::TempDir;
+use serde_json::json;
 
-/// Starts one rank, as `srun` does.
-const SRUN: &str = "while [ \"${1#--}\" != \"$1\" ]; do shift; done; SLURM_PROCID=0 exec \"$@\"";
-/// Starts one rank, and ignores the rankfile.
-const CARELESS_MPIRUN: &str =
-    "[ \"$1\" = --version ] && echo '(Open MPI) 4.1.4' && exit; shift 4; OMPI_COMM_WORLD_RANK=0 exec \"$@\"";
-
-struct Folder(TempDir);
-
-impl Folder {
-    /// With `plan.json` for one rank on this host, whose entry has these further fields.
-    fn new(fields: Value) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        let mut task = json!({"task": 0, "slot": 0, "host": "localhost", "core": 0, "cpus": [last_cpu()]});
-        task.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-        folder.write("plan.json", &json!({"version": 1, "placement": [task]}).to_string());
-        for (name, body) in [("srun", SRUN), ("mpirun", CARELESS_MPIRUN)] {
-            // A copy by another process, since a file that a sibling thread's child holds open cannot be run.
-            folder.write("script", &format!("#!/bin/sh\n{body}\n"));
-            Command::new("cp").args(["script", name]).current_dir(&folder.0).assert().success();
-            std::fs::set_permissions(folder.0.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
-        }
-        folder
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn rhomap(&self, words: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rhomap"));
-        command.env_clear().env("PATH", format!("{}:/usr/bin:/bin", self.0.path().display()));
-        command.env("SLURM_JOB_NODELIST", "localhost").current_dir(&self.0).args(words.split(' '));
-        command
-    }
-
-    fn run_script(&self, script: &str) -> Command {
-        let mut command = self.rhomap("run plan.json --launcher slurm -- sh -c");
-        command.arg(script);
-        command
-    }
-
-    fn leftovers(&self) -> usize {
-        let names = self.0.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name());
-        names.filter(|name| name.as_encoded_bytes().starts_with(b".")).count()
-    }
-}
-
-fn last_cpu() -> u32 {
-    *affinity::get().unwrap().last().unwrap()
-}
-
-#[track_caller]
-fn says(outcome: Assert, text: &str) {
-    let said = String::from_utf8_lossy(&outcome.get_output().stderr);
-    assert!(said.contains(text), "{said:?} lacks {text:?}");
-}
+use crate::stand_ins::{Folder, last_cpu, says};
 
 #[test]
 fn run_binds_and_passes_on_input_output_and_status() {

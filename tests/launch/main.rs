@@ -3,7 +3,9 @@
 //! The scripts in `rig/` test the same against real launchers.
 
 mod commands;
+mod endings;
 mod formats;
 mod rankfiles;
+mod stand_ins;
 mod stored;
 mod support;

@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 use rhomap::formats::Source;
 use rhomap::formats::launcher::{Ranks, Setup};
 use rhomap::formats::plan::StoredPlan;
-use rhomap::launch::bind;
+use rhomap::launch::{Binder, settle};
 use rhomap::report::text::printable;
 use rhomap::{Error, Result};
 
@@ -111,14 +111,9 @@ fn bind_task(spank: Spank, planned: usize, ranks: &Ranks) -> Result<()> {
             "the step has {count} tasks, but the plan has {planned}; give --ntasks={planned}"
         )));
     }
-    let binding = ranks.binding(rank);
-    let settle = || {
-        bind::check_host(&binding, spank.variable("SLURMD_NODENAME").as_deref())?;
-        let granted = bind::cpus_of_cores(&spank.job_cores().ok_or_else(refused)?)?;
-        bind::take_cpus(&bind::planned_cpus(&binding)?, &granted)?;
-        bind::gpu_variables(&binding, spank.variable(bind::GRANTED_GPUS).as_deref())
-    };
-    for (name, value) in settle().map_err(|error| Error::invalid(format!("task {rank} {error}")))? {
+    let cores = spank.job_cores().ok_or_else(refused)?;
+    let variables = settle(&ranks.binding(rank), Binder::Plugin(&cores), |name| spank.variable(name));
+    for (name, value) in variables.map_err(|error| Error::invalid(format!("task {rank} {error}")))? {
         spank.set_variable(name, Some(&value)).ok_or_else(refused)?;
     }
     if spank.variable(HOST_FILE).is_some_and(|path| path.starts_with(OWN_FILES)) {
