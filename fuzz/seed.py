@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT / "fuzz/corpus"
 FILES = ["configs/*", "topologies/*", "src/cli/starter/*", "tests/*/files/*", "tests/*/fixtures/*"]
 LITERAL = re.compile(r"""r#"(.*?)"#|'\\?.'|"((?:[^"\\]|\\.)*)"|//[^\n]*""", re.DOTALL)
+KEY = re.compile(r"^ +(?:pub )?(\w+): (?:Key|Option)<", re.MULTILINE)
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
 LONGEST = 8192
 
@@ -38,9 +39,7 @@ def main() -> None:
 
     words = {word for word in literals("src/formats/**/*.rs") if re.fullmatch(r"[ !#-\[\]-z]{2,24}", word)}
     for path in ROOT.glob("src/formats/**/*.rs"):
-        words.update(
-            f"\\x0a{key} = " for key in re.findall(r"^ +(?:pub )?(\w+): (?:Key|Option)<", path.read_text(), re.M)
-        )
+        words.update(f"\\x0a{key} = " for key in KEY.findall(path.read_text()))
     (CORPUS / "words").write_text("".join(f'"{word}"\n' for word in sorted(words)))
 
 
