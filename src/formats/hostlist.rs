@@ -51,7 +51,7 @@ pub fn compress(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 /// A name's prefix and its last digits, if they fit a number.
-pub(crate) fn split_number(name: &str) -> (&str, &str) {
+fn split_number(name: &str) -> (&str, &str) {
     let prefix = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
     name.split_at(if name.len() - prefix.len() > 18 { name.len() } else { prefix.len() })
 }
@@ -59,7 +59,15 @@ pub(crate) fn split_number(name: &str) -> (&str, &str) {
 /// Numbers such as `0-3,8`, as CPUs and cores are listed.
 pub(crate) fn expand_numbers(list: &str) -> Result<Vec<u32>> {
     let fail = || Error::invalid(format!("{list:?} is not a list of numbers such as 0-3,8"));
-    expand(&format!("[{list}]")).map_err(|_| fail())?.iter().map(|number| number.parse().map_err(|_| fail())).collect()
+    let mut numbers = Vec::new();
+    for range in list.split(',') {
+        let Range { first, last, .. } = Range::parse(range).map_err(|_| fail())?;
+        if last > u32::MAX.into() || last - first >= (MAX_HOSTS - numbers.len()) as u64 {
+            return Err(fail());
+        }
+        numbers.extend(first as u32..=last as u32);
+    }
+    Ok(numbers)
 }
 
 fn join_ranges<'a>(numbers: impl Iterator<Item = &'a str>) -> String {
@@ -95,7 +103,7 @@ impl<'a> Pattern<'a> {
             suffix = rest;
         }
         let mut letters = brackets.iter().map(|bracket| bracket.0).chain([suffix]).flat_map(str::chars);
-        match letters.find(|&letter| letter == ']' || letter.is_whitespace() || letter.is_control()) {
+        match letters.find(|&letter| "];|".contains(letter) || letter.is_whitespace() || letter.is_control()) {
             Some(']') => Err("has a ] without its [".into()),
             Some(letter) => Err(format!("has {letter:?} in a name; separate names with commas")),
             None if longest + suffix.len() > MAX_NAME => Err(format!("has a name past the limit of {MAX_NAME} bytes")),

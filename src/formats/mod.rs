@@ -4,6 +4,7 @@ mod cell;
 mod choice;
 mod directory;
 pub mod hostlist;
+mod keys;
 pub mod launcher;
 pub mod machine;
 mod matrix;

@@ -11,7 +11,7 @@ use crate::objective::routing::{COPY_BANDWIDTH, Fabric, require_bandwidths};
 use crate::{Error, Machine, Placement, Result};
 
 /// Flop/s of a core of speed 1.
-pub const FLOPS_AT_SPEED_1: f64 = 1e9;
+const FLOPS_AT_SPEED_1: f64 = 1e9;
 /// The routes grow with the square of this.
 const MAX_HOSTS: usize = 1024;
 /// Bytes per second of a wire whose bandwidth is not given.
@@ -29,16 +29,11 @@ struct SimulatedHost {
 pub fn write_platform(machine: &Machine) -> Result<Vec<u8>> {
     require_bandwidths(machine, "a SimGrid platform")?;
     let (fabric, hosts) = (Fabric::new(machine), simulated_hosts(machine)?);
-    let mut used = vec![false; fabric.channel_count()];
-    let (mut routes, mut route) = (String::new(), Vec::new());
-    for (from, to) in hosts.iter().cartesian_product(&hosts) {
+    let (mut used, mut route) = (vec![false; fabric.channel_count()], Vec::new());
+    let pairs = hosts.iter().cartesian_product(&hosts);
+    for (from, to) in pairs.clone() {
         if fabric.route(from.host, to.host, &mut route) {
             route.iter().for_each(|&channel| used[channel as usize] = true);
-            let copy =
-                if from.host == to.host && fabric.limits_copies(from.host) { r#"<link_ctn id="copy"/>"# } else { "" };
-            let links = route.iter().format_with("", |id, write| write(&format_args!(r#"<link_ctn id="{id}"/>"#)));
-            routes +=
-                &format!("<route src=\"{}\" dst=\"{}\" symmetrical=\"NO\">{copy}{links}</route>\n", from.name, to.name);
         }
     }
     let mut xml = String::from(
@@ -58,7 +53,18 @@ pub fn write_platform(machine: &Machine) -> Result<Vec<u8>> {
             fabric.latency(channel)
         );
     }
-    Ok((xml + &routes + "</zone>\n</platform>\n").into_bytes())
+    for (from, to) in pairs {
+        if fabric.route(from.host, to.host, &mut route) {
+            xml.extend(["<route src=\"", &from.name, "\" dst=\"", &to.name, "\" symmetrical=\"NO\">"]);
+            let mut link = |id: &str| xml.extend(["<link_ctn id=\"", id, "\"/>"]);
+            if from.host == to.host && fabric.limits_copies(from.host) {
+                link("copy");
+            }
+            route.iter().for_each(|&channel| link(itoa::Buffer::new().format(channel)));
+            xml += "</route>\n";
+        }
+    }
+    Ok((xml + "</zone>\n</platform>\n").into_bytes())
 }
 
 /// Line i holds the SimGrid host of rank i.

@@ -72,12 +72,9 @@ impl Source {
         self.error_on(memchr::memchr_iter(b'\n', before).count() + 1, message)
     }
 
-    /// The content as TOML.
-    pub(crate) fn toml<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(self.text()?).map_err(|error| match error.span() {
-            Some(span) => self.error_at(span.start, error.message()),
-            None => self.error(error.message()),
-        })
+    /// Makes a complaint that names no file one about this input.
+    pub(super) fn blame(&self, error: Error) -> Error {
+        if let Error::Invalid(message) = error { self.error(message) } else { error }
     }
 }
 

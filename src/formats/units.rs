@@ -1,9 +1,5 @@
 //! Quantities with units, such as `100 Gbit/s`, `1.5 us` and `64 GiB`.
 
-use serde::Deserialize;
-use toml::Spanned;
-
-use super::Source;
 use crate::{Error, Result};
 
 /// What a quantity measures.
@@ -85,50 +81,4 @@ impl Dimension {
 fn prefix(text: &str) -> Option<f64> {
     let (letter, base) = text.strip_suffix('i').filter(|rest| !rest.is_empty()).map_or((text, 1e3), |it| (it, 1024f64));
     ["", "k", "m", "g", "t", "p"].iter().position(|&known| known == letter).map(|power| base.powi(power as i32))
-}
-
-/// A quantity in a TOML file, kept as written so that a missing unit can be reported with its key.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(untagged, expecting = "expected a number with its unit, in quotes")]
-pub(crate) enum Quantity {
-    Text(String),
-    Bare(f64),
-}
-
-impl Quantity {
-    pub fn value(&self, key: &str, dimension: Dimension) -> Result<f64> {
-        match self {
-            Self::Text(text) => dimension.parse(key, text),
-            Self::Bare(number) => dimension.parse(key, &number.to_string()),
-        }
-    }
-}
-
-impl Source {
-    /// The value of a TOML key, if it is there.
-    pub(crate) fn quantity(
-        &self,
-        key: &str,
-        field: &Option<Spanned<Quantity>>,
-        dimension: Dimension,
-    ) -> Result<Option<f64>> {
-        self.field(field, |quantity| quantity.value(key, dimension))
-    }
-
-    /// Applies `read` to a TOML key, if it is there, and points its complaint at the key's line.
-    pub(crate) fn field<'a, F, T>(
-        &self,
-        field: &'a Option<Spanned<F>>,
-        read: impl FnOnce(&'a F) -> Result<T>,
-    ) -> Result<Option<T>> {
-        field.as_ref().map(|field| self.within(field, read)).transpose()
-    }
-
-    /// Applies `read` to a part of a TOML file, and points its complaint at the part's first line.
-    pub(crate) fn within<'a, F, T>(&self, part: &'a Spanned<F>, read: impl FnOnce(&'a F) -> Result<T>) -> Result<T> {
-        read(part.get_ref()).map_err(|error| match error {
-            Error::Invalid(_) | Error::Io { .. } => self.error_at(part.span().start, error),
-            located => located,
-        })
-    }
 }

@@ -41,6 +41,11 @@ fn the_stored_version_1_file_keeps_its_meaning() {
 fn mistakes_are_refused_with_their_line() {
     let cases = [
         ("sokets = 2", "m.toml:4: unknown field `sokets`"),
+        ("sockets = 2.0", "m.toml:4: invalid type: floating point `2.0`, expected a whole number"),
+        ("drained = 'n1;n2'", "has ';' in a name; separate names with commas"),
+        ("[[nodes]]\nhosts = 'N2'\ncores_per_socket = 1", "the hosts \"n2\" and \"N2\" differ only in letter case"),
+        ("switch = 'top/a'\n[[nodes]]\nhosts = 'x'\ncores_per_socket = 1\nswitch = 'Top/b'", "\"top\" and \"Top\""),
+        ("switch = 't/a'\n[network]\nuplinks = [{ switch = 't/a' },\n{ switch = 't/a' }]", "m.toml:7: the uplink of"),
         ("speed = 0", "m.toml:4: speed is 0"),
         ("speed = nan", "m.toml:4: speed is NaN"),
         ("speed = [1, 2]", "m.toml:4: speed must be one number"),

@@ -7,6 +7,7 @@ fn all_launchers_files_say_the_same() {
         "b:2 binding=user:0,1\na\nb:1 ifhn=b-ib\n",
         "b\nb.cluster.example\na\nb\n",
         "b\nb\nb\na\n",
+        "b SLOTS=2.0\ra\tslots= 1\rB slots =1\n",
     ];
     for file in files {
         let machine = read("1234.server", file);
@@ -38,5 +39,8 @@ fn other_text_is_no_host_file() {
     assert_refused("hosts", "a 4", "hosts:1: \"4\" does not belong");
     assert_refused("traffic.csv", "source,target,bytes", "is not a host name");
     assert_refused("hosts", "$(reboot)", "is not a host name");
+    assert_refused("hosts", "\nHostname\na\nb\n", "hosts:2: \"Hostname\" could be a heading or a host");
+    assert_refused("hosts", "a:2 slots=4", "hosts:1: a is given two counts");
+    assert_refused("plan.map", "0\n1\n", "plan.map:1: \"0\" is not a host name");
     assert_refused("hosts", "", "no hosts");
 }

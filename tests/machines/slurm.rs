@@ -125,3 +125,24 @@ fn slurm_conf_has_defaults_and_hostlists() {
                 NodeName=b Sockets=1 CoresPerSocket=3\nPartitionName=p Nodes=ALL";
     assert_eq!(slot_counts(&read("slurm.conf", conf)), [8, 8, 3]);
 }
+
+#[test]
+fn down_nodes_are_drained() {
+    let machine = read("slurm.conf", "NodeName=a[1-3] CPUs=2\nDownNodes=a2 State=DOWN Reason=\"fan\"");
+    assert_eq!(machine.hosts().iter().map(|host| host.drained).collect::<Vec<_>>(), [false, true, false]);
+}
+
+#[test]
+fn mistyped_records_are_refused() {
+    for (text, complaint) in [
+        ("NodeName=a Socket=2 CoresPerSocket=8", ":1: \"Socket\" is none of Slurm's keys"),
+        ("NodeName=a, b CPUs=8", ":1: \"b\" is no Key=value"),
+        ("NodeName=a,CPUs=8", ":1: NodeName is \"a,CPUs=8\"; put a blank before each key"),
+        ("NodeName=a CPUs=8 cpus=4", ":1: CPUs is given twice"),
+        ("SwitchName=s Nodes=a Nodes=b", ":1: Nodes is given twice"),
+        ("SwitchName s Nodes a\nSwitchName=t Nodes=b", ":1: this line has no Key=value"),
+        (&fixture("show-nodes.txt").replace("\n   ", "\n"), ":2: CPUAlloc belongs to a node"),
+    ] {
+        assert_refused("slurm.conf", text, complaint);
+    }
+}

@@ -91,6 +91,7 @@ fn faults_are_named_with_their_line() {
         ("g.graph", "2 5\n2\n1\n", ":1: the header promises 5 edges"),
         ("g.graph", "50000000 0\n\n", ":1: the header promises 50000000 vertices"),
         ("g.graph", "1000000000000 0\n", ":1: 1000000000000 tasks are past the limit"),
+        ("g", "9 5\n2\n1 3\n2 4\n", "(the content was taken for the format csv)"),
         ("g.graph", "", ":1: the header's vertex count is missing"),
         ("g.grf", "0\n2 1\n0 000\n1 1\n0\n", ":4: vertex 0 lists 1"),
         ("g.grf", "0\n60000000 0\n0 000\n", ":2: the file is too short"),

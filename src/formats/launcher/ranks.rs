@@ -1,8 +1,9 @@
 //! A plan that has passed the checks which every launcher needs, and the views of it that they share.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::is_plain;

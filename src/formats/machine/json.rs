@@ -1,8 +1,8 @@
 //! A machine as JSON, for scripts.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};

@@ -8,10 +8,10 @@ mod json;
 mod scotch;
 pub(crate) mod slurm;
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt, HashSet};
 use itertools::Itertools;
 use strum::{Display, EnumString, VariantNames};
 
@@ -48,9 +48,13 @@ impl MachineFormat {
         let name = source.name().to_lowercase();
         let extension = Path::new(name.trim_end_matches(".gz")).extension().and_then(|extension| extension.to_str());
         let by_content = || {
-            let text = source.text()?.to_lowercase();
-            let lines = || text.lines().map(str::trim_start);
-            let begins = |starts: &[&str]| lines().any(|line| starts.iter().any(|start| line.starts_with(start)));
+            let text = source.text()?.to_ascii_lowercase();
+            let starts_line = |at: usize| {
+                text[..at].trim_end_matches([' ', '\t']).bytes().next_back().is_none_or(|byte| byte == b'\n')
+            };
+            let begins = |starts: &[&str]| {
+                starts.iter().any(|start| memchr::memmem::find_iter(text.as_bytes(), start).any(starts_line))
+            };
             Ok(match () {
                 _ if begins(&["<topology", "<?xml"]) => Self::Hwloc,
                 _ if begins(&["[[nodes]]"]) => Self::Toml,
@@ -112,10 +116,7 @@ pub fn parse(source: &Source, folder: &Path, options: &ReadOptions) -> Result<Lo
         MachineFormat::SlurmYaml => slurm::read_yaml(source),
         MachineFormat::Hostfile => hostfile::read(source),
     };
-    description.and_then(|description| description.load(options)).map_err(|error| match error {
-        Error::Invalid(message) => source.error(message),
-        located => located,
-    })
+    description.and_then(|description| description.load(options)).map_err(|error| source.blame(error))
 }
 
 /// The attachment of a host that Slurm's topology lacks, which is a fault only if the host is kept.

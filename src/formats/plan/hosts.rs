@@ -1,6 +1,6 @@
 //! Host names as people and launchers vary them.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use crate::Machine;
 

@@ -1,12 +1,13 @@
 //! The JSON plan: a placement, its figures, and all that a launch needs.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Seat, StoredHost, StoredPlan};
 use crate::formats::Source;
+use crate::formats::keys::in_plain_words;
 use crate::spectral::{HostWeight, host_weights};
 use crate::{Machine, Plan, Report, Result, TaskGraph};
 
@@ -153,7 +154,7 @@ impl StoredPlan {
             let hint = if error.is_syntax() { "; a plan is written with --format json" } else { "" };
             let message = error.to_string();
             let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-            source.error_on(error.line(), format!("{message}{hint}"))
+            source.error_on(error.line(), in_plain_words(message) + hint)
         })?;
         let mut plan = Self::default();
         plan.names = order_tasks(&mut placement).map_err(|message| source.error(message))?;

@@ -1,7 +1,6 @@
 //! Finds a stored placement's tasks, hosts and cores in a job and a machine that may have changed since.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::hosts::HostFinder;

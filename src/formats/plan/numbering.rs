@@ -1,7 +1,8 @@
 //! From slots to the logical numbers of cores and hardware threads, and back.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::Machine;
 use crate::machine::HostShape;

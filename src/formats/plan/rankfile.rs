@@ -1,7 +1,6 @@
 //! Reads an Open MPI rankfile: `rank 0=n2 slot=1`, with lists, ranges, `package:core` and relative hosts.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::hosts::HostFinder;
@@ -113,10 +112,7 @@ fn expand(list: &str, host: Option<(&Machine, usize)>, cores: &mut Vec<u32>) -> 
 }
 
 fn push_numbers(list: &str, numbers: &mut Vec<u32>) -> Result<(), String> {
-    match list.parse() {
-        Ok(only) => numbers.push(only),
-        Err(_) => numbers.extend(hostlist::expand_numbers(list).map_err(|error| error.to_string())?),
-    }
+    numbers.extend(hostlist::expand_numbers(list).map_err(|error| error.to_string())?);
     if numbers.len() > MAX_CORES_PER_RANK {
         return Err(format!("the rank's cores are past the limit of {MAX_CORES_PER_RANK}"));
     }

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use toml::{Spanned, Table};
 
 use super::counts::Counts;
-use super::{Key, price};
-use crate::formats::units::{Dimension, Quantity};
+use crate::formats::keys::{Key, Quantity};
+use crate::formats::units::Dimension;
 use crate::formats::{Source, machine};
 use crate::machine::{Host, Wire};
 use crate::planning::study::{MAX_CANDIDATES, NetworkOption, NodeType, Outlay};
@@ -53,7 +53,7 @@ pub(super) struct NetworkTable {
 
 fn outlay(source: &Source, suffix: &str, cost: &Key<f64>, power: &Key<Quantity>) -> Result<Outlay> {
     Ok(Outlay {
-        price: price(source, &format!("price{suffix}"), cost)?.unwrap_or(0.0),
+        price: source.amount(&format!("price{suffix}"), cost)?.unwrap_or(0.0),
         power: source.quantity(&format!("power{suffix}"), power, Dimension::Power)?.unwrap_or(0.0),
     })
 }
@@ -100,7 +100,7 @@ impl NetworkTable {
         let link_latency = source.quantity("uplink_latency", &self.uplink_latency, Dimension::Time)?.or(latency);
         let per_host = outlay(source, "_per_host", &self.price_per_host, &self.power_per_host)?;
         let per_switch = outlay(source, "_per_switch", &self.price_per_switch, &self.power_per_switch)?;
-        let per_cable = price(source, "price_per_uplink", &self.price_per_uplink)?.unwrap_or(0.0);
+        let per_cable = source.amount("price_per_uplink", &self.price_per_uplink)?.unwrap_or(0.0);
 
         let sizes = source.field(&self.hosts_per_switch, |counts| counts.all("hosts_per_switch", 1))?;
         if sizes.is_none() && self.torus.is_none() && (self.uplinks.is_some() || cable.is_some()) {

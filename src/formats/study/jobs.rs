@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Key;
 use crate::formats::Source;
+use crate::formats::keys::{Key, Quantity};
 use crate::formats::tasks::{self, ReadOptions, TimingKeys};
-use crate::formats::units::{Dimension, Quantity};
+use crate::formats::units::Dimension;
 use crate::graph::Pattern;
 use crate::objective::{Exchange, Protocol};
 use crate::planning::study::{Scaling, StudyJob};

@@ -15,12 +15,10 @@ use tracing::info_span;
 pub use results::{write_candidates_csv, write_json, write_losses_csv, write_scaling_csv};
 
 use super::Source;
-use super::units::{Dimension, Quantity};
+use super::keys::{Key, Quantity};
+use super::units::Dimension;
+use crate::Result;
 use crate::planning::study::Study;
-use crate::{Error, Result};
-
-/// A key that may be left out, with its place in the file.
-type Key<T> = Option<Spanned<T>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -56,17 +54,10 @@ pub fn parse(source: &Source, folder: &Path) -> Result<Study> {
     let jobs = file.jobs.iter().map(|table| source.within(table, |job| job.read(source, folder))).try_collect()?;
     let mut study = Study::new(jobs, nodes, networks);
     study.deadline = source.quantity("deadline", &file.deadline, Dimension::Time)?;
-    study.budget = price(source, "budget", &file.budget)?;
+    study.budget = source.amount("budget", &file.budget)?;
     study.max_power = source.quantity("max_power", &file.max_power, Dimension::Power)?;
     study.skip = file.skip.unwrap_or(study.skip);
     study.losses = file.losses.unwrap_or(study.losses);
     study.check().map_err(|error| source.error(error))?;
     Ok(study)
-}
-
-fn price(source: &Source, key: &str, field: &Key<f64>) -> Result<Option<f64>> {
-    source.field(field, |&price| match price {
-        0.0..=1e15 => Ok(price),
-        _ => Err(Error::invalid(format!("{key} is {price}, but must be a number from 0 to 1e15"))),
-    })
 }

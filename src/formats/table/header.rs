@@ -9,7 +9,9 @@ const REMARKS: &[&str] = &["note", "notes", "comment", "comments", "remark", "re
 
 /// A column's name in lower case, with only its letters and digits. Lists of names are written so.
 pub(crate) fn plain_name(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    // In a file that is no table, one cell can be all of it.
+    const MOST_LETTERS: usize = 256;
+    name.chars().take(MOST_LETTERS).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether a cell has one of `names`.
@@ -40,7 +42,10 @@ pub(crate) fn matches<'a>(
     taken: &'a [usize],
 ) -> impl Iterator<Item = Vec<usize>> + 'a {
     let free = (0..header.len()).filter(|column| !taken.contains(column));
-    let spelled = free.map(|column| (column, plain_name(&header[column]))).collect_vec();
+    let spelled = free
+        .filter(|&column| header[column].contains(char::is_alphabetic))
+        .map(|column| (column, plain_name(&header[column])))
+        .collect_vec();
     let group = move |(by_word, name): (bool, &&str)| {
         let passes = |(column, plain): &&(usize, String)| match by_word {
             true => plain.contains(name) && has_word(&header[*column], name),

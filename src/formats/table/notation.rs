@@ -56,7 +56,8 @@ impl Mark {
 
 /// Whether a cell is a number in any notation.
 pub(super) fn is_number(cell: &str) -> bool {
-    with_mark(cell, '.').or_else(|| with_mark(cell, ',')).is_some()
+    let may_be = cell.starts_with(|c: char| c.is_ascii_digit() || "+-.,nNiI".contains(c));
+    may_be && with_mark(cell, '.').or_else(|| with_mark(cell, ',')).is_some()
 }
 
 fn with_mark(cell: &str, mark: char) -> Option<f64> {

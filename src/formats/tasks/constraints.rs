@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 use serde::Deserialize;
-use toml::{Spanned, Value};
+use toml::Value;
 
 use crate::formats::directory::Directory;
+use crate::formats::keys::{Key, Quantity};
 use crate::formats::numbers::quoted;
-use crate::formats::units::{Dimension, Quantity};
+use crate::formats::units::Dimension;
 use crate::formats::{Source, hostlist};
 use crate::limits::{Constraint, Scope};
 use crate::{Error, Result, TaskGraph};
@@ -17,28 +18,23 @@ use crate::{Error, Result, TaskGraph};
 pub(super) struct ConstraintKeys {
     /// A rank, a name, ranges of either, or a list of those.
     #[serde(alias = "task", alias = "ranks")]
-    tasks: Option<Spanned<Value>>,
+    tasks: Key<Value>,
     #[serde(alias = "cores")]
-    cpus: Option<Spanned<u32>>,
-    memory: Option<Spanned<Quantity>>,
+    cpus: Key<u32>,
+    memory: Key<Quantity>,
     spill: Option<bool>,
     gpus: Option<u32>,
-    features: Option<Spanned<Value>>,
+    features: Key<Value>,
     #[serde(alias = "host")]
-    hosts: Option<Spanned<Value>>,
+    hosts: Key<Value>,
     core: Option<u32>,
-    together: Option<Spanned<Value>>,
-    apart: Option<Spanned<Value>>,
+    together: Key<Value>,
+    apart: Key<Value>,
 }
 
 impl ConstraintKeys {
     /// From the keys at the top of a file, unless there are none.
-    pub fn for_all(
-        cpus: Option<Spanned<u32>>,
-        memory: Option<Spanned<Quantity>>,
-        gpus: Option<u32>,
-        features: Option<Spanned<Value>>,
-    ) -> Option<Self> {
+    pub fn for_all(cpus: Key<u32>, memory: Key<Quantity>, gpus: Option<u32>, features: Key<Value>) -> Option<Self> {
         let is_given = cpus.is_some() || memory.is_some() || gpus.is_some() || features.is_some();
         is_given.then(|| Self { cpus, memory, gpus, features, ..Self::default() })
     }

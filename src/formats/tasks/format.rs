@@ -39,19 +39,23 @@ pub enum Format {
 impl Format {
     /// By the extension before any `.gz`, or else by the content.
     pub(super) fn of(path: &Path, source: &Source) -> Self {
+        Self::of_name(path).unwrap_or_else(|| Self::of_content(source))
+    }
+
+    pub(super) fn of_name(path: &Path) -> Option<Self> {
         let name = path.to_string_lossy().to_ascii_lowercase();
-        match name.trim_end_matches(".gz").rsplit_once('.').map(|(_, extension)| extension) {
-            Some("graph" | "metis" | "mgraph" | "chaco") => Self::Metis,
-            Some("grf") => Self::Scotch,
-            Some("mtx" | "mm") => Self::Mtx,
-            Some("csv" | "tsv") => Self::Csv,
-            Some("edges" | "edgelist" | "el") => Self::Edges,
-            Some("mat" | "matrix" | "dense") => Self::Dense,
-            Some("prof") => Self::OpenMpi,
-            Some("gml") => Self::Gml,
-            Some("toml") => Self::Job,
-            _ => Self::of_content(source),
-        }
+        Some(match name.trim_end_matches(".gz").rsplit_once('.')?.1 {
+            "graph" | "metis" | "mgraph" | "chaco" => Self::Metis,
+            "grf" => Self::Scotch,
+            "mtx" | "mm" => Self::Mtx,
+            "csv" | "tsv" => Self::Csv,
+            "edges" | "edgelist" | "el" => Self::Edges,
+            "mat" | "matrix" | "dense" => Self::Dense,
+            "prof" => Self::OpenMpi,
+            "gml" => Self::Gml,
+            "toml" => Self::Job,
+            _ => return None,
+        })
     }
 
     fn of_content(source: &Source) -> Self {

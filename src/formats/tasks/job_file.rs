@@ -10,8 +10,8 @@ use toml::{Spanned, Value};
 use super::constraints::{self, ConstraintKeys};
 use super::{Format, ReadOptions, TimingKeys, Traffic, flows, loads};
 use crate::formats::Source;
+use crate::formats::keys::{Key, Quantity};
 use crate::formats::numbers::{self, quoted};
-use crate::formats::units::Quantity;
 use crate::graph::{Flow, MAX_TASKS, Measure, Pattern, check_amount};
 use crate::objective::{Exchange, Protocol};
 use crate::{Error, Job, Result, TaskGraph};
@@ -21,25 +21,25 @@ use crate::{Error, Job, Result, TaskGraph};
 struct JobFile {
     traffic: Option<PathBuf>,
     format: Option<Format>,
-    pattern: Option<Spanned<String>>,
+    pattern: Key<String>,
     /// `[source, target, bytes, messages]`, of which the last two may be left out.
     edges: Option<Vec<Spanned<Vec<Value>>>>,
     /// A count, or names.
     #[serde(alias = "ranks")]
-    tasks: Option<Spanned<Value>>,
+    tasks: Key<Value>,
     /// A file, a list in task order, or a table by task.
-    loads: Option<Spanned<Value>>,
+    loads: Key<Value>,
     weight: Option<Measure>,
-    steps: Option<Spanned<f64>>,
-    traffic_steps: Option<Spanned<f64>>,
-    time_per_load: Option<Spanned<Quantity>>,
+    steps: Key<f64>,
+    traffic_steps: Key<f64>,
+    time_per_load: Key<Quantity>,
     protocol: Option<Protocol>,
     exchange: Option<Exchange>,
     #[serde(alias = "cores_per_task")]
-    cpus_per_task: Option<Spanned<u32>>,
-    memory_per_task: Option<Spanned<Quantity>>,
+    cpus_per_task: Key<u32>,
+    memory_per_task: Key<Quantity>,
     gpus_per_task: Option<u32>,
-    features: Option<Spanned<Value>>,
+    features: Key<Value>,
     #[serde(default, alias = "constraint")]
     constraints: Vec<ConstraintKeys>,
 }

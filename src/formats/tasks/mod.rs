@@ -35,7 +35,7 @@ use tracing::info_span;
 pub use edge_list::write_edge_list;
 pub use format::Format;
 pub use profiles::read_profiles;
-pub(crate) use timing::TimingKeys;
+pub(super) use timing::TimingKeys;
 
 use super::Source;
 use super::matrix::Matrix;
@@ -81,10 +81,19 @@ pub fn generate(pattern: &Pattern, options: &ReadOptions) -> Result<Job> {
 }
 
 fn job(source: &Source, path: &Path, options: &ReadOptions) -> Result<Job> {
-    match options.format.unwrap_or_else(|| Format::of(path, source)) {
+    let format = options.format.unwrap_or_else(|| Format::of(path, source));
+    let job = match format {
         Format::Job => job_file::read(source, path.parent().unwrap_or(path), options),
-        format => Traffic::parse(source, format, options)?.into_job(options, source.name()),
-    }
+        format => Traffic::parse(source, format, options).and_then(|traffic| traffic.into_job(options, source.name())),
+    };
+    // A damaged file can look like one of another format.
+    let is_guess = options.format.or(Format::of_name(path)).is_none();
+    job.map_err(|error| match error {
+        Error::Parse { file, line, message } if is_guess && file == source.name() => {
+            Error::Parse { file, line, message: format!("{message} (the content was taken for the format {format})") }
+        }
+        other => other,
+    })
 }
 
 /// A graph as its format gives it.
@@ -131,7 +140,7 @@ impl Traffic {
             Format::Gml => gml::read(source, options.weight.unwrap_or_default()).map(whole),
             Format::Job => Err(source.error("a job file cannot be the traffic of another")),
         };
-        traffic.map_err(|error| if let Error::Invalid(message) = error { source.error(message) } else { error })
+        traffic.map_err(|error| source.blame(error))
     }
 
     fn into_job(self, options: &ReadOptions, name: &str) -> Result<Job> {

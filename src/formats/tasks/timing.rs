@@ -1,16 +1,15 @@
 //! The keys that say how a job spends its time, in a job file or a study.
 
-use toml::Spanned;
-
 use crate::Result;
 use crate::formats::Source;
-use crate::formats::units::{Dimension, Quantity};
+use crate::formats::keys::{Key, Quantity};
+use crate::formats::units::Dimension;
 use crate::objective::{Exchange, Protocol, Timing};
 
-pub(crate) struct TimingKeys<'a> {
-    pub steps: &'a Option<Spanned<f64>>,
-    pub traffic_steps: &'a Option<Spanned<f64>>,
-    pub time_per_load: &'a Option<Spanned<Quantity>>,
+pub(in crate::formats) struct TimingKeys<'a> {
+    pub steps: &'a Key<f64>,
+    pub traffic_steps: &'a Key<f64>,
+    pub time_per_load: &'a Key<Quantity>,
     pub protocol: Option<Protocol>,
     pub exchange: Option<Exchange>,
 }

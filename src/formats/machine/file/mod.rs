@@ -9,21 +9,20 @@ mod write;
 
 use std::path::Path;
 
+use foldhash::{HashMap, HashMapExt};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Description, ReadOptions};
 use crate::formats::Source;
-use crate::formats::units::{Dimension, Quantity};
+use crate::formats::keys::{Key, Quantity, amount};
+use crate::formats::units::Dimension;
 use crate::machine::{Costs, GivenCosts, Wire};
 use crate::{Error, Result};
 pub(crate) use write::write_hosts;
 
 /// The version of the format.
 const VERSION: u32 = 1;
-
-/// A key that may be left out, with its place in the file.
-type Key<T> = Option<Spanned<T>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -79,7 +78,7 @@ impl Context<'_> {
     }
 }
 
-pub(crate) fn read(source: &Source, folder: &Path, options: &ReadOptions) -> Result<Description> {
+pub(super) fn read(source: &Source, folder: &Path, options: &ReadOptions) -> Result<Description> {
     let file: File = source.toml()?;
     source.field(&file.version, |&version| match version {
         VERSION => Ok(()),
@@ -96,10 +95,10 @@ pub(crate) fn read(source: &Source, folder: &Path, options: &ReadOptions) -> Res
 
 impl CostTable {
     fn read(&self, source: &Source) -> Result<GivenCosts> {
-        let one = |key, field| source.field(field, |&cost| distance(key, cost));
+        let one = |key, field| source.amount(key, field);
         let switch = source.field(&self.switch, |costs| match costs.all() {
             [] => Err(Error::invalid("cost.switch is an empty list")),
-            costs => costs.iter().map(|&cost| distance("cost.switch", cost)).collect(),
+            costs => costs.iter().map(|&cost| amount("cost.switch", cost)).collect(),
         })?;
         Ok(GivenCosts {
             inside: [
@@ -116,11 +115,18 @@ impl CostTable {
     }
 }
 
-fn distance(key: &str, value: f64) -> Result<f64> {
-    match value {
-        0.0..=1e15 => Ok(value),
-        _ => Err(Error::invalid(format!("{key} is {value}, but must be a number from 0 to 1e15"))),
+/// Refuses two names that differ only in letter case: they were meant as one, and would become two.
+fn check_case<'a>(kind: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+    if names.clone().all(|name| !name.contains(char::is_uppercase)) {
+        return Ok(());
     }
+    let mut seen = HashMap::new();
+    for name in names {
+        if let Some(other) = seen.insert(name.to_lowercase(), name).filter(|&other| other != name) {
+            return Err(Error::invalid(format!("the {kind} {other:?} and {name:?} differ only in letter case")));
+        }
+    }
+    Ok(())
 }
 
 /// Refuses more than one of the keys that are marked as given.

@@ -1,17 +1,19 @@
 //! The `[network]` table of a machine file: which kind of network it is, and the speed of its links.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
+use foldhash::HashMap;
+use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::nodes::Group;
 use super::routers::{self, Distances, DragonflyTable, LinkTable, Routed};
-use super::{Context, Key, OneOrMany, at_most_one, tree};
+use super::{Context, OneOrMany, at_most_one, tree};
 use crate::formats::Source;
+use crate::formats::keys::{Key, Quantity};
 use crate::formats::machine::slurm::Fabric;
-use crate::formats::units::{Dimension, Quantity};
+use crate::formats::units::Dimension;
 use crate::machine::hierarchy::switch_levels;
 use crate::machine::{Host, Network, Switch, Wire};
 use crate::{Error, Result};
@@ -148,6 +150,10 @@ impl NetworkTable {
             .filter(|switch| switch.parent.is_some())
             .map(|it| (it.name.as_str(), &mut it.uplink))
             .collect();
+        if let Some(again) = self.uplinks.iter().duplicates_by(|uplink| &uplink.get_ref().switch).next() {
+            let message = format!("the uplink of {:?} is listed twice", again.get_ref().switch);
+            return Err(source.error_at(again.span().start, message));
+        }
         self.uplinks.iter().try_for_each(|uplink| {
             source.within(uplink, |Uplink { switch, bandwidth, latency }| {
                 let unknown = || Error::invalid(format!("no switch with an uplink is called {switch:?}"));

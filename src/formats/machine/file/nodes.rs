@@ -1,16 +1,17 @@
 //! The `[[nodes]]` tables of a machine file: which hosts there are, and what is open on them.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::shape::{Core, DeviceTable, Gpus, Shapes};
-use super::{Context, Key, OneOrMany, at_most_one};
-use crate::formats::machine::{Tally, hostfile, known_names, slurm};
-use crate::formats::units::Quantity;
+use super::{Context, OneOrMany, at_most_one, check_case};
+use crate::formats::keys::{Key, Quantity};
+use crate::formats::machine::slurm::NodeList;
+use crate::formats::machine::{Tally, hostfile, known_names};
 use crate::formats::{Source, hostlist};
 use crate::machine::{Host, Wire};
 use crate::{Error, Result};
@@ -75,12 +76,12 @@ pub(super) type Group<'a> = (&'a Spanned<Nodes>, Range<usize>);
 
 pub(super) fn read<'a>(tables: &'a [Spanned<Nodes>], context: &mut Context) -> Result<(Vec<Host>, Vec<Group<'a>>)> {
     let (mut hosts, mut groups) = (Vec::new(), Vec::new());
-    let (mut shapes, mut tally) = (Shapes::default(), Tally::default());
+    let (mut shapes, mut lists, mut tally) = (Shapes::default(), HashMap::new(), Tally::default());
     let source = context.source;
     for table in tables {
         let first = hosts.len();
         source.within(table, |nodes| {
-            hosts.extend(nodes.hosts(&mut shapes, &mut tally, context)?);
+            hosts.extend(nodes.hosts(&mut shapes, &mut lists, &mut tally, context)?);
             nodes.describe(&mut hosts[first..], source)
         })?;
         groups.push((table, first..hosts.len()));
@@ -92,12 +93,19 @@ pub(super) fn read<'a>(tables: &'a [Spanned<Nodes>], context: &mut Context) -> R
             return Err(source.error_at(span.start, format!("host {:?} is listed twice", host.name)));
         }
     }
+    check_case("hosts", hosts.iter().map(|host| host.name.as_str()))?;
     Ok((hosts, groups))
 }
 
 impl Nodes {
-    /// The hosts, with their shapes.
-    fn hosts(&self, shapes: &mut Shapes, tally: &mut Tally, context: &mut Context) -> Result<Vec<Host>> {
+    /// The hosts, with their shapes. Many tables may pick from one of Slurm's `lists`.
+    fn hosts(
+        &self,
+        shapes: &mut Shapes,
+        lists: &mut HashMap<PathBuf, NodeList>,
+        tally: &mut Tally,
+        context: &mut Context,
+    ) -> Result<Vec<Host>> {
         let source = context.source;
         at_most_one(&[("hosts", self.hosts.is_some()), ("hostfile", self.hostfile.is_some())])?;
         let listed = source.field(&self.hosts, |lists| hostlist::expand(&lists.all().join(",")))?;
@@ -107,17 +115,16 @@ impl Nodes {
             (_, Some(grants)) => Some(grants.into_iter().map(|grant| (grant.name.clone(), grant.slots())).collect()),
             _ => None,
         };
-        let hosts = match (source.field(&self.slurm, |path| context.open(path))?, names) {
-            (Some(shown), names) => {
-                let known = slurm::read_nodes(&shown)?;
-                let mut hosts = match names {
-                    Some(names) => slurm::pick(known, names)?,
-                    None => known,
-                };
-                shapes.adjust_all(self, &mut hosts, context)?;
-                if context.options.only_free {
-                    slurm::leave_only_free(&slurm::Record::all(&shown)?, &mut hosts)?;
+        let hosts = match (&self.slurm, names) {
+            (Some(key), names) => {
+                let path = key.get_ref();
+                if !lists.contains_key(path) {
+                    let shown = source.within(key, |path| context.open(path))?;
+                    lists.insert(path.clone(), NodeList::read(&shown, context.options.only_free)?);
                 }
+                let mut hosts = lists[path].pick(names)?;
+                shapes.adjust_all(self, &mut hosts, context)?;
+                lists[path].leave_only_free(&mut hosts);
                 hosts.iter().try_for_each(|host| tally.add(1, host.shape.slots.len()))?;
                 hosts
             }

@@ -1,16 +1,16 @@
 //! The networks of routers in a machine file, and the router of each host.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
+use foldhash::{HashMap, HashMapExt};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::nodes::{Group, Router};
-use super::{Context, Key, distance, wire};
+use super::{Context, check_case, wire};
 use crate::formats::Source;
+use crate::formats::keys::{Key, Quantity, amount};
 use crate::formats::matrix::Matrix;
-use crate::formats::units::Quantity;
 use crate::machine::{Dragonfly, Host, Link, MAX_HOSTS, Network, Wire};
 use crate::{Error, Result};
 
@@ -71,7 +71,7 @@ impl DragonflyTable {
             groups: self.groups,
             routers_per_group: self.routers_per_group,
             global_links: self.global_links.unwrap_or(1),
-            global_hops: distance("global_hops", self.global_hops.unwrap_or(1.0))?,
+            global_hops: amount("global_hops", self.global_hops.unwrap_or(1.0))?,
             local,
             global: wire(
                 source,
@@ -100,9 +100,10 @@ pub(super) fn linked(tables: &[Spanned<LinkTable>], usual: Wire, source: &Source
                 })
             });
             let wire = wire(source, ("bandwidth", &link.bandwidth), ("latency", &link.latency), usual)?;
-            Ok(Link { ends, hops: distance("hops", link.hops.unwrap_or(1.0))?, wire })
+            Ok(Link { ends, hops: amount("hops", link.hops.unwrap_or(1.0))?, wire })
         })?);
     }
+    check_case("routers", routers.iter().map(String::as_str))?;
     Ok(Routed::new(Network::Links { routers, links }, false))
 }
 

@@ -1,18 +1,19 @@
 //! The inside of the hosts of a `[[nodes]]` table: cores, speeds, memory and devices.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use serde::Deserialize;
 
 use super::nodes::Nodes;
 use super::{Context, OneOrMany, at_most_one};
 use crate::formats::Source;
+use crate::formats::keys::Quantity;
 use crate::formats::machine::counts::{Counts, MAX_CPUS, counted_gpus};
 use crate::formats::machine::hwloc::Topology;
-use crate::formats::units::{Dimension, Quantity};
+use crate::formats::units::Dimension;
 use crate::machine::{Device, DeviceKind, Host, HostShape, Slot};
 use crate::{Error, Result};
 

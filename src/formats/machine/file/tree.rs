@@ -1,9 +1,9 @@
 //! The tree of switches that the nodes' `switch` paths spell out.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
-use super::Context;
 use super::nodes::Group;
+use super::{Context, check_case};
 use crate::formats::hostlist;
 use crate::machine::{Host, MAX_SWITCH_LEVELS, Network, Switch, Wire};
 use crate::{Error, Result};
@@ -38,6 +38,7 @@ pub(super) fn from_paths(groups: &[Group], hosts: &mut [Host], context: &mut Con
             None => pathless.push(group),
         }
     }
+    check_case("switches", switches.iter().map(|switch| switch.name.as_str()))?;
     if let Some((table, _)) = pathless.first() {
         // The first switch is a top one. Only if it is the sole top, and no leaf, is there a place for one more leaf.
         if switches.len() == 1 || switches[1..].iter().any(|switch| switch.parent.is_none()) {

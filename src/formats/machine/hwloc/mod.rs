@@ -4,9 +4,9 @@ mod bitmap;
 mod devices;
 mod kinds;
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use roxmltree::{Document, Node, ParsingOptions};
 

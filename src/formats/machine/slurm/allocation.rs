@@ -1,8 +1,8 @@
 //! What a Slurm job holds on each host, from its variables, `scontrol --details show job` and probes.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::Record;
@@ -95,7 +95,9 @@ impl Allocation {
 
     /// From the lines `Nodes=n[1-2] CPU_IDs=0-3 Mem=1000 GRES=gpu:2(IDX:0-1)` of `scontrol --details show job`.
     pub fn set_grants(&mut self, job: &Source) -> Result<()> {
-        for record in Record::of_each_line(job).filter(|record| record.is("Nodes")) {
+        // A job's name and command are any bytes, and are not read.
+        let text = String::from_utf8_lossy(job.bytes());
+        for record in Record::of_each_line(job, &text).filter(|record| record.is("Nodes")) {
             let Some(cpu_ids) = record.get("CPU_IDs") else { continue };
             let grant = Arc::new(Grant {
                 cpu_ids: hostlist::expand_numbers(cpu_ids).map_err(|error| record.error(error))?,

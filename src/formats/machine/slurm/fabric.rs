@@ -1,7 +1,6 @@
 //! A Slurm topology of any kind, as a network and the place of each host on it.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::tree::{self, SwitchLine};
@@ -141,6 +140,7 @@ fn switch_line(record: &Record) -> Result<SwitchLine> {
 
 /// Refuses a misspelt key in what a person wrote. Returns whether `scontrol` wrote it, as its key `mark` shows.
 fn check_keys(record: &Record, known: &[&str], mark: &str) -> Result<bool> {
+    record.check_once(known)?;
     match (record.get(mark), record.unknown_key(known)) {
         (None, Some(key)) => Err(record.error(format!("{key:?} is none of {}", known.join(", ")))),
         (mark, _) => Ok(mark.is_some()),

@@ -8,15 +8,16 @@ mod records;
 mod tree;
 mod yaml;
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::{Description, ReadOptions};
 use crate::formats::{Source, hostlist};
 use crate::machine::{Host, HostShape};
 use crate::{Error, Result};
 pub(crate) use allocation::Allocation;
-pub(crate) use busy::leave_only_free;
+use busy::Busy;
 pub(crate) use fabric::Fabric;
 pub(crate) use records::Record;
 
@@ -25,7 +26,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Description
     let records = Record::all(source)?;
     let mut hosts = nodes::read(&records)?;
     if options.only_free {
-        leave_only_free(&records, &mut hosts)?;
+        Busy::read(&records)?.take_off(&mut hosts);
     }
     Ok(describe(hosts, Fabric::from_records(&records)?, source))
 }
@@ -50,16 +51,40 @@ fn describe(mut hosts: Vec<Host>, fabric: Fabric, source: &Source) -> Descriptio
 
 /// The hosts in `slurm.conf`, or in the output of `scontrol show nodes`.
 pub(crate) fn read_nodes(source: &Source) -> Result<Vec<Host>> {
-    let hosts = nodes::read(&Record::all(source)?)?;
-    if hosts.is_empty() { Err(source.error("it has no NodeName= line")) } else { Ok(hosts) }
+    NodeList::read(source, false).map(|list| list.hosts)
 }
 
-/// The `known` hosts with these names, in this order, each with the most tasks that it may take.
-pub(crate) fn pick(known: Vec<Host>, names: Vec<(String, Option<u32>)>) -> Result<Vec<Host>> {
-    let known: HashMap<&str, &Host> = known.iter().map(|host| (host.name.as_str(), host)).collect();
-    let unknown = hostlist::compress(names.iter().map(|it| &it.0).filter(|name| !known.contains_key(name.as_str())));
-    if !unknown.is_empty() {
-        return Err(Error::invalid(format!("Slurm's list of nodes lacks {unknown}")));
+/// As [`read_nodes`], to pick hosts from.
+pub(super) struct NodeList {
+    hosts: Vec<Host>,
+    by_name: HashMap<String, usize>,
+    busy: Busy,
+}
+
+impl NodeList {
+    /// Unless `only_free`, all that other jobs hold counts as free.
+    pub fn read(source: &Source, only_free: bool) -> Result<Self> {
+        let records = Record::all(source)?;
+        let hosts = nodes::read(&records)?;
+        if hosts.is_empty() {
+            return Err(source.error("it has no NodeName= line"));
+        }
+        let by_name = hosts.iter().map(|host| host.name.clone()).zip(0..).collect();
+        Ok(Self { hosts, by_name, busy: if only_free { Busy::read(&records)? } else { Busy::default() } })
     }
-    Ok(names.into_iter().map(|(name, max_tasks)| Host { max_tasks, ..known[name.as_str()].clone() }).collect())
+
+    /// The hosts with these names, in this order, each with the most tasks that it may take; without names, all.
+    pub fn pick(&self, names: Option<Vec<(String, Option<u32>)>>) -> Result<Vec<Host>> {
+        let Some(names) = names else { return Ok(self.hosts.clone()) };
+        let unknown = hostlist::compress(names.iter().map(|it| &it.0).filter(|name| !self.by_name.contains_key(*name)));
+        if !unknown.is_empty() {
+            return Err(Error::invalid(format!("Slurm's list of nodes lacks {unknown}")));
+        }
+        let host = |(name, max_tasks)| Host { max_tasks, ..self.hosts[self.by_name[&name]].clone() };
+        Ok(names.into_iter().map(host).collect())
+    }
+
+    pub fn leave_only_free(&self, hosts: &mut [Host]) {
+        self.busy.take_off(hosts);
+    }
 }

@@ -1,7 +1,9 @@
 //! Hosts from `scontrol show nodes`, or from the `NodeName=` lines of `slurm.conf`.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::Record;
 use crate::Result;
@@ -14,12 +16,42 @@ use crate::machine::{Host, HostShape};
 const CLOSED_STATES: [&str; 9] =
     ["DOWN", "DRAIN", "DRAINED", "DRAINING", "FAIL", "FAILING", "FUTURE", "MAINTENANCE", "NOT_RESPONDING"];
 
+/// The keys that describe a node's hardware and state.
+const KEYS: [&str; 18] = [
+    "Boards",
+    "Sockets",
+    "SocketsPerBoard",
+    "CoresPerSocket",
+    "ThreadsPerCore",
+    "CPUs",
+    "CPUTot",
+    "CPUAlloc",
+    "Procs",
+    "CoreSpecCount",
+    "CPUSpecList",
+    "RealMemory",
+    "Gres",
+    "ActiveFeatures",
+    "AvailableFeatures",
+    "Features",
+    "Feature",
+    "State",
+];
+/// Keys of Slurm's that are not read, but have one of these words.
+const OTHER_KEYS: [&str; 8] =
+    ["CpuBind", "CPUEfctv", "CPULoad", "CPUErr", "MemSpecLimit", "AllocMem", "FreeMem", "RestrictedCoresPerGPU"];
+const WORDS: [&str; 6] = ["socket", "core", "thread", "cpu", "gpu", "mem"];
+
 pub(super) fn read(records: &[Record]) -> Result<Vec<Host>> {
-    let (mut hosts, mut defaults, mut tally) = (Vec::new(), Vec::new(), Tally::default());
+    let (mut hosts, mut defaults, mut tally) = (Vec::new(), HashMap::new(), Tally::default());
     let mut shapes: HashMap<_, Arc<HostShape>> = HashMap::new();
+    if let Some(stray) = records.iter().find(|record| KEYS.iter().any(|key| record.is(key))) {
+        return Err(stray.error(format!("{} belongs to a node, but this line is not indented below one", stray.head())));
+    }
     for record in records.iter().filter(|record| record.is("NodeName")) {
+        check_keys(record)?;
         if record.get("NodeName").is_some_and(|name| name.eq_ignore_ascii_case("DEFAULT")) {
-            defaults.push(record);
+            defaults.extend(KEYS.into_iter().filter(|key| record.get(key).is_some()).map(|key| (key, record)));
             continue;
         }
         let (node, names) = (Node { record, defaults: &defaults }, record.names("NodeName")?);
@@ -30,29 +62,56 @@ pub(super) fn read(records: &[Record]) -> Result<Vec<Host>> {
         };
         tally.add(names.len(), shape.slots.len())?;
         let features = node.get(&["ActiveFeatures", "AvailableFeatures", "Features", "Feature"]);
-        let states = || node.get(&["State"]).into_iter().flat_map(|state| state.split(['+', '*']));
         let like = Host {
             features: features.into_iter().flat_map(|list| list.split(',')).map(Into::into).collect(),
-            drained: states().any(|state| CLOSED_STATES.iter().any(|closed| closed.eq_ignore_ascii_case(state))),
+            drained: is_closed(node.get(&["State"])),
             reserved_cores: node.specialised_cores(counts)?,
             ..Host::new("", shape.clone())
         };
         hosts.extend(names.into_iter().map(|name| Host { name, ..like.clone() }));
     }
+    let mut down = HashSet::new();
+    for record in records.iter().filter(|record| record.is("DownNodes") && is_closed(record.get("State"))) {
+        down.extend(record.names("DownNodes")?);
+        Tally::default().add(down.len(), 0)?;
+    }
+    hosts.iter_mut().for_each(|host| host.drained |= down.contains(&host.name));
     Ok(hosts)
 }
 
-/// A record, and the `NodeName=DEFAULT` lines before it.
+fn is_closed(state: Option<&str>) -> bool {
+    let mut flags = state.unwrap_or_default().split(['+', '*']);
+    flags.any(|flag| CLOSED_STATES.iter().any(|closed| closed.eq_ignore_ascii_case(flag)))
+}
+
+/// Refuses what a person mistyped. Slurm adds keys with each release, so only those about cores and memory count.
+fn check_keys(record: &Record) -> Result<()> {
+    if record.get("CPUTot").is_some() {
+        return Ok(());
+    }
+    record.check_once(&KEYS)?;
+    let is_unknown = |key: &str| !KEYS.iter().chain(&OTHER_KEYS).any(|known| known.eq_ignore_ascii_case(key));
+    let is_mistyped = |key: &str| is_unknown(key) && WORDS.iter().any(|word| key.to_lowercase().contains(word));
+    match record.fields().find(|&(key, _)| key.is_empty() || is_mistyped(key)) {
+        Some(("", word)) => Err(record.error(format!("{word:?} is no Key=value"))),
+        Some((key, _)) => {
+            Err(record.error(format!("{key:?} is none of Slurm's keys, such as {}", KEYS[1..6].join(", "))))
+        }
+        None => Ok(()),
+    }
+}
+
+/// A record, and for each key the last `NodeName=DEFAULT` line before it that has one.
 struct Node<'r, 'a> {
     record: &'r Record<'a>,
-    defaults: &'r [&'r Record<'a>],
+    defaults: &'r HashMap<&'static str, &'r Record<'a>>,
 }
 
 impl<'a> Node<'_, 'a> {
     /// The record that sets one of a key's spellings, and that spelling.
     fn find<'k>(&self, keys: &[&'k str]) -> Option<(&Record<'a>, &'k str)> {
-        let mut records = [self.record].into_iter().chain(self.defaults.iter().rev().copied());
-        records.find_map(|record| Some((record, *keys.iter().find(|key| record.get(key).is_some())?)))
+        let own = keys.iter().find(|key| self.record.get(key).is_some()).map(|&key| (self.record, key));
+        own.or_else(|| keys.iter().find_map(|&key| Some((*self.defaults.get(key)?, key))))
     }
 
     fn get(&self, keys: &[&str]) -> Option<&'a str> {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::formats::numbers::quoted;
 use crate::formats::{Source, hostlist};
 use crate::{Error, Result};
 
@@ -30,8 +31,8 @@ impl<'a> Record<'a> {
                 continue;
             }
             let mut fields = fields(content.trim_end_matches('\\')).peekable();
-            let is_head =
-                fields.peek().is_some_and(|field| HEADS.iter().any(|head| head.eq_ignore_ascii_case(field.0)));
+            let first = fields.peek().map_or("", |&(key, word)| if key.is_empty() { word } else { key });
+            let is_head = HEADS.iter().any(|head| head.eq_ignore_ascii_case(first));
             if content.get(..8).is_some_and(|word| word.eq_ignore_ascii_case("include ")) {
                 return Err(source.error_on(line, "Include is not followed; use the output of `scontrol show` instead"));
             }
@@ -39,22 +40,18 @@ impl<'a> Record<'a> {
                 Some(record) if is_continued || (is_indented && !is_head) => record.fields.extend(fields),
                 _ if content.contains('=') => records.push(Self { source, line, fields: fields.collect() }),
                 // A title or a prompt can come before the first record.
-                None => {}
-                Some(_) => return Err(source.error_on(line, "this line has no Key=value")),
+                None if !is_head => {}
+                _ => return Err(source.error_on(line, "this line has no Key=value")),
             }
             is_continued = content.ends_with('\\');
         }
         Ok(records)
     }
 
-    /// A record for each line. A job's name or command may be in any encoding.
-    pub fn of_each_line(source: &'a Source) -> impl Iterator<Item = Self> {
-        let lines = (1..).zip(source.bytes().split(|&byte| byte == b'\n'));
-        let records = lines.map(move |(line, text)| Self {
-            source,
-            line,
-            fields: fields(str::from_utf8(text).unwrap_or_default()).collect(),
-        });
+    /// A record for each line of `text`, which is that of `source`.
+    pub fn of_each_line(source: &'a Source, text: &'a str) -> impl Iterator<Item = Self> {
+        let records =
+            (1..).zip(text.lines()).map(move |(line, text)| Self { source, line, fields: fields(text).collect() });
         records.filter(|record| !record.fields.is_empty())
     }
 
@@ -65,6 +62,17 @@ impl<'a> Record<'a> {
 
     pub fn is(&self, head: &str) -> bool {
         self.head().eq_ignore_ascii_case(head)
+    }
+
+    /// Its keys and values. A word without `=` has an empty key.
+    pub fn fields(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.fields.iter().copied()
+    }
+
+    /// Refuses a second value for any of `keys`.
+    pub fn check_once(&self, keys: &[&str]) -> Result<()> {
+        let is_twice = |key: &&&str| self.fields().filter(|field| field.0.eq_ignore_ascii_case(key)).nth(1).is_some();
+        keys.iter().find(is_twice).map_or(Ok(()), |key| Err(self.error(format!("{key} is given twice"))))
     }
 
     /// The first of its keys, and of its words without one, that is none of `known`.
@@ -86,7 +94,12 @@ impl<'a> Record<'a> {
 
     /// The names in a key's hostlist.
     pub fn names(&self, key: &str) -> Result<Vec<String>> {
-        hostlist::expand(self.get(key).unwrap_or_default()).map_err(|error| self.error(error))
+        match self.get(key).unwrap_or_default() {
+            list if list.contains('=') => {
+                Err(self.error(format!("{key} is {}; put a blank before each key", quoted(list))))
+            }
+            list => hostlist::expand(list).map_err(|error| self.error(error)),
+        }
     }
 
     pub fn error(&self, message: impl Display) -> Error {

@@ -1,7 +1,6 @@
 //! Slurm's switches as a tree. Switches of one level above a common child, as in a fat tree, become one.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::Fabric;
@@ -61,7 +60,7 @@ fn find(links: &mut [usize], mut at: usize) -> usize {
 fn children(lines: &[SwitchLine]) -> Result<Vec<Vec<usize>>, Fault> {
     let mut by_name = HashMap::new();
     for (index, SwitchLine { name, children, nodes }) in lines.iter().enumerate() {
-        if name.is_empty() || name.contains(char::is_whitespace) {
+        if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c == '=') {
             return Err((index, format!("{name:?} is no name for a switch")));
         }
         if by_name.insert(name.as_str(), index).is_some() {

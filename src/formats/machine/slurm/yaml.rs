@@ -40,6 +40,7 @@ struct TreeSwitch {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Blocks {
     #[serde(default)]
     block_sizes: Vec<u32>,
@@ -98,10 +99,13 @@ pub(super) fn read(source: &Source) -> Result<Fabric> {
             return Err(source.error_at(offset, format!("brackets are nested past the limit of {MAX_DEPTH}")));
         }
     }
-    let topologies: Vec<Topology> = serde_norway::from_str(source.text()?).map_err(|error| match error.location() {
+    let topologies: Vec<Topology> = yaml_serde::from_str(source.text()?).map_err(|error| match error.location() {
         Some(location) => source.error_on(location.line(), error),
         None => source.error(error),
     })?;
+    if topologies.len() > 1 && !topologies.iter().any(|topology| topology.cluster_default) {
+        tracing::warn!("{}: no topology is the cluster_default, so the first is used", source.name());
+    }
     let chosen = topologies.into_iter().find_or_first(|topology| topology.cluster_default);
     chosen
         .ok_or_else(|| Error::invalid("it lists no topology"))
