@@ -16,7 +16,7 @@ from rhomap import _native
 from rhomap._arrays import numbers
 from rhomap._errors import InputError, warn
 from rhomap._job import Job, Tasks
-from rhomap._keywords import GraphKeywords, Path, check_keywords, only
+from rhomap._keywords import GraphKeywords, Path, check_keywords, pick
 from rhomap._machine import Machine
 from rhomap._planning import as_job
 from rhomap._record import VERTEX_LISTS, Record
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 Graph: TypeAlias = "Tasks | Machine"
 Laplacian: TypeAlias = Literal["literal", "compensated", "plain", "symmetric", "random-walk"]
+Score: TypeAlias = Literal["degree", "closeness", "betweenness", "eigenvector", "pagerank"]
 
 
 class AnalysisKeywords(GraphKeywords, total=False):
@@ -98,6 +99,7 @@ def cluster(
 def centrality(
     graph: Graph,
     *,
+    only: Score | Iterable[Score] = (),
     raw: bool = False,
     damping: float | None = None,
     directed: bool | None = None,
@@ -105,9 +107,15 @@ def centrality(
     seed: int = 0,
     **keywords: Unpack[AnalysisKeywords],
 ) -> Record:
-    """`degree`, `closeness`, `betweenness`, `eigenvector` and `pagerank`. Heavy traffic means near."""
+    """`degree`, `closeness`, `betweenness`, `eigenvector` and `pagerank`. Heavy traffic means near.
+
+    With `only`, the other scores are left empty.
+    """
     call = _Call(graph, keywords)
-    found = call.run(_native.centrality, raw=raw, damping=damping, directed=directed, samples=samples, seed=seed)
+    scores = [only] if isinstance(only, str) else list(only)
+    found = call.run(
+        _native.centrality, only=scores, raw=raw, damping=damping, directed=directed, samples=samples, seed=seed
+    )
     if samples is None and found.samples is not None:
         warn(f"closeness and betweenness are estimated from {found.samples} sources")
     return found
@@ -160,7 +168,7 @@ class _Call:
     def __init__(self, graph: Graph, keywords: AnalysisKeywords) -> None:
         check_keywords(keywords, AnalysisKeywords)
         self.graph: Any = Job._of(_native.Job.of_machine(graph._handle)) if isinstance(graph, Machine) else graph
-        self.job, self.threads = as_job(self.graph, only(keywords, GraphKeywords)), keywords.get("threads", 0)
+        self.job, self.threads = as_job(self.graph, pick(keywords, GraphKeywords)), keywords.get("threads", 0)
         self.weighed = self.job._handle.unweighted(self.threads) if keywords.get("unweighted") else self.job._handle
 
     def run(self, function: Callable[[Any], dict[str, Any]], **options: Any) -> Record:

@@ -140,8 +140,6 @@ class Job:
 
     def _change(self, keywords: Mapping[str, Any], names: list[str] | None = None) -> None:
         changes = {key: keywords.get(key) for key in _TIMING}
-        if isinstance(time := changes["time_per_load"], str):
-            changes["time_per_load"] = _native.seconds_in("time_per_load", time)
         loads, constraints = keywords.get("loads"), keywords.get("constraints") or ()
         if isinstance(loads, str | os.PathLike):
             raise TypeError("a file of loads goes only with tasks from a file or pattern")

@@ -43,7 +43,7 @@ class SearchKeywords(TypedDict, total=False):
     laplacian: Literal["compensated", "literal", "plain", "none"]
     floor_effort: int
     threads: int
-    deadline: float | None
+    deadline: float | str | None
     stop: Stop | None
 
 
@@ -56,6 +56,6 @@ def check_keywords(given: Mapping[str, object], kind: type) -> None:
         raise TypeError(f"unexpected keyword argument {name!r}; the choices are {', '.join(kind.__annotations__)}")
 
 
-def only(given: Mapping[str, object], kind: type) -> Any:
+def pick(given: Mapping[str, object], kind: type) -> Any:
     """The keywords that `kind` has."""
     return {name: value for name, value in given.items() if name in kind.__annotations__}

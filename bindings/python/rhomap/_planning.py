@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from rhomap import _native
 from rhomap._arrays import indices
 from rhomap._job import Job, Tasks
-from rhomap._keywords import JobKeywords, Path, PlanKeywords, SearchKeywords, check_keywords, only
+from rhomap._keywords import JobKeywords, Path, PlanKeywords, SearchKeywords, check_keywords, pick
 from rhomap._machine import Machine
 from rhomap._plan import Plan, Replan, Selection
 
@@ -67,9 +67,9 @@ class _Call:
     def __init__(self, tasks: Tasks, machine: Machine | Path, keywords: PlanKeywords) -> None:
         check_keywords(keywords, PlanKeywords)
         # First, since the deadline counts from here.
-        options = _native.Options(**only(keywords, SearchKeywords))
+        options = _native.Options(**pick(keywords, SearchKeywords))
         self.machine = machine if isinstance(machine, Machine) else Machine(machine)
-        self.job = as_job(tasks, only(keywords, JobKeywords))
+        self.job = as_job(tasks, pick(keywords, JobKeywords))
         self.request = (self.job._handle, self.machine._handle, options)
 
     def given(self, placement: Placement) -> Any:

@@ -13,6 +13,7 @@ use rhomap::{Result, TaskGraph};
 
 use crate::call::{OrRaise, from_dict, run_plain};
 use crate::machine::Machine;
+use crate::options::seconds;
 use crate::traffic::{self, Edges};
 
 #[pyclass]
@@ -46,6 +47,7 @@ struct Changes {
     names: Option<Vec<String>>,
     steps: Option<u64>,
     traffic_steps: Option<u64>,
+    #[pyo3(from_py_with = seconds)]
     time_per_load: Option<f64>,
     protocol: Option<String>,
     exchange: Option<String>,

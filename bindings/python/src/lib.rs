@@ -18,7 +18,7 @@ mod _native {
     #[pymodule_export]
     use crate::machine::{Machine, expand_hostlist};
     #[pymodule_export]
-    use crate::options::{Options, Stop, bytes_in, seconds_in};
+    use crate::options::{Options, Stop, bytes_in};
     #[pymodule_export]
     use crate::plan::Plan;
     #[pymodule_export]

@@ -50,7 +50,7 @@ impl Options {
         laplacian: Option<&str>,
         floor_effort: Option<u32>,
         threads: usize,
-        deadline: Option<f64>,
+        #[pyo3(from_py_with = seconds)] deadline: Option<f64>,
         stop: Option<&Stop>,
     ) -> PyResult<Self> {
         let mut options = rhomap::Options::default();
@@ -72,7 +72,10 @@ pub fn bytes_in(key: &str, text: &str) -> PyResult<f64> {
     Dimension::Bytes.parse(key, text).or_raise()
 }
 
-#[pyfunction]
-pub fn seconds_in(key: &str, text: &str) -> PyResult<f64> {
-    Dimension::Time.parse(key, text).or_raise()
+/// A number of seconds, or text with a unit.
+pub fn seconds(time: &Bound<PyAny>) -> PyResult<Option<f64>> {
+    match time.extract::<&str>() {
+        Ok(text) => Dimension::Time.parse("the time", text).map(Some).or_raise(),
+        Err(_) => time.extract(),
+    }
 }

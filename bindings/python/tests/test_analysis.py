@@ -41,6 +41,8 @@ def test_cuts(karate):
 
 def test_centrality(karate):
     found = rhomap.centrality(karate)
+    alone = rhomap.centrality(karate, only="degree")
+    assert np.array_equal(alone.degree, found.degree) and not len(alone.closeness)
     near = nx.Graph((a, b, {"length": 1 / weight}) for a, b, weight in karate.edges(data="weight"))
     for ours, theirs in [
         (found.degree, dict(karate.degree(weight="weight"))),

@@ -25,7 +25,7 @@ def test_another_thread_runs_and_can_cancel(long_job, machine):
 
 
 def test_a_deadline_gives_a_valid_plan(long_job, machine):
-    plan = rhomap.plan(long_job, machine, preset="strong", deadline=0)
+    plan = rhomap.plan(long_job, machine, preset="strong", deadline="0 ms")
     assert np.bincount(plan.slots).max() <= 1.03 * len(long_job) / 16
 
 
