@@ -8,7 +8,8 @@ export PATH=$TOOLS/python/bin:$PATH
 ruff check .
 ruff format --check .
 
-pip install -q --disable-pip-version-check --force-reinstall --no-deps .
+# Unoptimised, as in the other steps that install it: a release build would compile faer once more.
+MATURIN_PEP517_ARGS='--profile dev' pip install -q --disable-pip-version-check --force-reinstall --no-deps .
 grep -q '^Tag: cp310-abi3-' "$TOOLS"/python/lib/*/site-packages/rhomap-*.dist-info/WHEEL
 
 # Scripts import their neighbours, so each folder is checked by itself.
