@@ -4,9 +4,9 @@ import json
 import os
 import subprocess
 import tempfile
-import tomllib
 from pathlib import Path
 
+import tomllib
 from jsonschema import Draft202012Validator
 
 
@@ -69,7 +69,9 @@ def check_machines(machines):
     differences = []
     for keys in MACHINE_KEYS.splitlines():
         text = "[[nodes]]\nhosts = 'n[1-2]'\n" + keys.replace("; ", "\n")
-        text = text if "cores" in keys.replace("reserved_cores", "") else text.replace("\n", "\ncores_per_socket = 2\n", 1)
+        text = (
+            text if "cores" in keys.replace("reserved_cores", "") else text.replace("\n", "\ncores_per_socket = 2\n", 1)
+        )
         read = rhomap("machine - --machine-format toml", text, check=False)
         if machines.is_valid(tomllib.loads(text)) != (read.returncode == 0):
             differences.append(f"{keys}: {read.stderr or 'only the reader accepts it'}")
