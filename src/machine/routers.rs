@@ -1,7 +1,6 @@
 //! Distances between the routers of a network that is not a tree.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 
 use super::{Link, Network};
 use crate::{Error, Result, parallel};
@@ -77,27 +76,84 @@ impl RouterDistances {
     }
 }
 
+/// The sources of one search, as bits.
+type Sources = u128;
+
+/// Dijkstra's search from many sources at once. Those that reach a router at one distance go on together.
 fn shortest_paths(size: usize, links: &[Link], hop: f64) -> Vec<f64> {
     let mut exits = vec![Vec::new(); size];
     for &Link { ends: [a, b], hops, .. } in links {
         exits[a as usize].push((b as usize, hops * hop));
         exits[b as usize].push((a as usize, hops * hop));
     }
-    let mut table = vec![f64::INFINITY; size * size];
-    parallel::map(table.chunks_mut(size).enumerate(), |(source, row)| {
-        row[source] = 0.0;
+    let (mut table, width) = (vec![f64::INFINITY; size * size], Sources::BITS as usize);
+    parallel::map(table.chunks_mut(width * size).enumerate(), |(search, rows)| {
+        let starts = (0..rows.len() / size).map(|bit| (search * width + bit, 1 << bit));
         // The bits of non-negative floats sort as the floats do.
-        let mut queue = BinaryHeap::from([Reverse((0u64, source))]);
-        while let Some(Reverse((bits, router))) = queue.pop() {
-            if bits == row[router].to_bits() {
-                for &(next, length) in &exits[router] {
-                    if row[router] + length < row[next] {
-                        row[next] = row[router] + length;
-                        queue.push(Reverse((row[next].to_bits(), next)));
+        let mut arrivals: BTreeMap<u64, Vec<(usize, Sources)>> = BTreeMap::from([(0, starts.collect())]);
+        let (mut reached, mut fresh): (Vec<Sources>, Vec<Sources>) = (vec![0; size], vec![0; size]);
+        while let Some((bits, arrived)) = arrivals.pop_first() {
+            let distance = f64::from_bits(bits);
+            for &(router, sources) in &arrived {
+                fresh[router] |= sources & !reached[router];
+                reached[router] |= sources;
+            }
+            for (router, _) in arrived {
+                let sources = std::mem::take(&mut fresh[router]);
+                each_bit(sources).for_each(|bit| rows[bit * size + router] = distance);
+                for &(next, length) in if sources == 0 { &[][..] } else { &exits[router] } {
+                    let (sources, further) = (sources & !reached[next], distance + length);
+                    // Where lengths all differ, sources go alone, and only this keeps the queue short.
+                    if sources.is_power_of_two() {
+                        let known = &mut rows[sources.trailing_zeros() as usize * size + next];
+                        if further >= std::mem::replace(known, known.min(further)) {
+                            continue;
+                        }
+                    }
+                    if sources != 0 {
+                        arrivals.entry(further.to_bits()).or_default().push((next, sources));
                     }
                 }
             }
         }
     });
     table
+}
+
+fn each_bit(sources: Sources) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(sources), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+
+    use super::*;
+    use crate::machine::Wire;
+    use crate::random::Random;
+
+    #[test]
+    fn distances_are_those_of_floyd_and_warshall() {
+        let (size, mut random) = (140, Random::new(1));
+        for lengths in [1, 3, 1000] {
+            let link = |_| Link {
+                ends: [random.below(size) as u32, random.below(size) as u32],
+                hops: (random.below(lengths) + lengths % 3) as f64,
+                wire: Wire::default(),
+            };
+            let links: Vec<Link> = (0..2 * size).map(link).collect();
+            let mut expected = vec![vec![f64::INFINITY; size]; size];
+            (0..size).for_each(|router| expected[router][router] = 0.0);
+            for link in &links {
+                let [a, b] = link.ends.map(|end| end as usize);
+                expected[a][b] = expected[a][b].min(link.hops);
+                expected[b][a] = expected[a][b];
+            }
+            for (via, a, b) in iproduct!(0..size, 0..size, 0..size) {
+                expected[a][b] = expected[a][b].min(expected[a][via] + expected[via][b]);
+            }
+            assert!(shortest_paths(size, &links, 1.0) == expected.concat());
+        }
+    }
 }
