@@ -1,6 +1,7 @@
 //! Splits a graph in two: coarsen, start from eigenvectors of L_p, and refine while uncoarsening.
 
 pub(crate) mod coarsen;
+mod exact;
 mod fm;
 mod queue;
 mod start;
@@ -70,16 +71,20 @@ pub(crate) struct Bisector {
 impl Bisector {
     /// Each vertex's side, 0 or 1. `pulls` says how much cheaper each is on side 0, apart from its edges.
     pub fn bisect(&self, graph: &WorkGraph, pulls: &[f32], window: Window, random: &mut Random) -> Vec<u32> {
+        if graph.len() <= exact::MAX_VERTICES {
+            let first = exact::best_subset(graph, pulls, window);
+            return (0..graph.len()).map(|vertex| u32::from(first >> vertex & 1 == 0)).collect();
+        }
         self.halves(graph, pulls, window, 0.0, random).signs.iter().map(|&sign| u32::from(sign < 0.0)).collect()
     }
 
-    fn halves(&self, graph: &WorkGraph, pulls: &[f32], exact: Window, play: f64, random: &mut Random) -> Halves {
-        let window = exact.widened(play);
+    fn halves(&self, graph: &WorkGraph, pulls: &[f32], strict: Window, play: f64, random: &mut Random) -> Halves {
+        let window = strict.widened(play);
         let growth = (graph.len() as f64 / self.coarsest as f64 * 1.6).clamp(2.0, MAX_GROWTH);
         if let Some(coarse) = (graph.len() > self.coarsest).then(|| Coarse::of(graph, growth, random)).flatten() {
             // Coarse vertices cannot be split, so the balance may miss by half of one.
             let play = 0.5 * graph.total_size() / coarse.graph.len() as f64;
-            let halves = self.halves(&coarse.graph, &coarse.sum(pulls), exact, play, random);
+            let halves = self.halves(&coarse.graph, &coarse.sum(pulls), strict, play, random);
             return fm::refine(graph, pulls, window, gather(&halves.signs, &coarse.vertex_of));
         }
         let loose = window.widened(0.5 * graph.total_size() / graph.len() as f64);

@@ -88,20 +88,10 @@ impl Halving<'_> {
         let leeway =
             |slack: f64| (slack / levels).max(slack - 0.1 * total).max(slack.min(0.5 * total / graph.len() as f64));
         let window = Window { least: share - leeway(share - least), most: share + leeway(most - share) };
-        if self.stop.is_due() || graph.len() == 1 {
-            let lean = if graph.len() == 1 && least <= 0.0 && most >= total {
-                f64::from(pulls[0].signum()) * total
-            } else {
-                0.0
-            };
-            return graph
-                .sizes
-                .iter()
-                .scan(0.0, |sum, size| {
-                    *sum += size;
-                    Some(u32::from(*sum - size / 2.0 > share + lean))
-                })
-                .collect();
+        if self.stop.is_due() {
+            let middles =
+                graph.sizes.iter().scan(0.0, |sum, size| Some(std::mem::replace(sum, *sum + size) + size / 2.0));
+            return middles.map(|middle| u32::from(middle > share)).collect();
         }
         self.bisector.bisect(graph, pulls, window.widened(self.play + 1e-12 * total), random)
     }

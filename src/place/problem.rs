@@ -20,6 +20,7 @@ pub(crate) struct Problem<'a> {
 }
 
 /// A placement that a launcher makes by itself.
+#[derive(Clone)]
 pub(crate) struct LauncherOrder {
     pub slots: Vec<u32>,
     pub cost: f64,
@@ -54,7 +55,12 @@ impl<'a> Problem<'a> {
     /// The block order, then the cyclic one.
     pub fn launcher_orders(&self) -> &[LauncherOrder; 2] {
         let assess = |slots: Vec<u32>| LauncherOrder { cost: self.cost(&slots), valid: self.admits(&slots), slots };
-        self.orders.get_or_init(|| [block_order(self), cyclic_order(self)].map(assess))
+        self.orders.get_or_init(|| {
+            let (block, cyclic) = (assess(block_order(self)), cyclic_order(self));
+            // They are one order on hosts of one core.
+            let cyclic = if cyclic == block.slots { block.clone() } else { assess(cyclic) };
+            [block, cyclic]
+        })
     }
 
     pub(super) fn valid_launcher_orders(&self) -> impl Iterator<Item = Candidate> {
