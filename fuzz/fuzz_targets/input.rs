@@ -16,6 +16,10 @@ pub fn own_file() -> PathBuf {
     folder().join(format!("written-{}", std::process::id()))
 }
 
+fn source(bytes: Vec<u8>) -> Source {
+    Source::new(folder().join("input").to_string_lossy(), bytes)
+}
+
 pub struct Input<'a> {
     pub bytes: &'a [u8],
     /// Choices come from a hash of the bytes, so that an input stays a plain file and still repeats its run.
@@ -48,7 +52,14 @@ impl<'a> Input<'a> {
     }
 
     pub fn source(&self) -> Source {
-        Source::new(folder().join("input").to_string_lossy(), self.bytes)
+        source(self.bytes.into())
+    }
+
+    /// With so many blanks at the start of a line that readers cut the file after that line.
+    pub fn in_two_pieces(&self) -> Source {
+        let before = &self.bytes[..self.below(self.bytes.len() + 1)];
+        let line = before.iter().rposition(|&byte| byte == b'\n').map_or(self.bytes.len(), |end| end + 1);
+        source([&self.bytes[..line], &[b' '; 1 << 18], &self.bytes[line..]].concat())
     }
 
     pub fn saved(&self) -> PathBuf {

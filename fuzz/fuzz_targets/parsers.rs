@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rhomap::Job;
 use rhomap::formats::launcher::{Binding, Launcher, Ranks, Setup};
 use rhomap::formats::machine::{self, MachineFormat};
 use rhomap::formats::plan::{StoredPlan, read_previous};
@@ -28,8 +29,15 @@ pub fn tasks(input: &Input, format: Format) {
     options.format = perhaps(input, format);
     options.weight = input.one_in(8).then_some(Measure::Messages);
     options.ranks = input.one_in(16).then(|| input.below(9));
-    if let Ok(job) = tasks::parse(&input.source(), &options) {
-        checks::job(input, &job);
+    let job = tasks::parse(&input.source(), &options).ok();
+    job.iter().for_each(|job| checks::job(input, job));
+    if options.format.is_some() && input.one_in(24) {
+        let pairs = |job: &Job| job.graph.pairs().collect::<Vec<_>>();
+        let in_pieces = tasks::parse(&input.in_two_pieces(), &options).ok();
+        // Blanks mean something in other formats.
+        if matches!(format, Format::Metis | Format::Scotch | Format::Gml) && !input.bytes.contains(&b'"') {
+            assert_eq!(in_pieces.as_ref().map(pairs), job.as_ref().map(pairs));
+        }
     }
 }
 
@@ -83,7 +91,7 @@ pub fn study(input: &Input) {
     }
 }
 
-/// Any placement, for each job in turn, since it fits one at most.
+/// A placement in any format.
 pub fn map(input: &Input) {
     let (source, machine) = (input.source(), input.pick(MACHINES.each_ref()));
     let job = input.pick(JOBS.each_ref());

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
 
 use crate::{Error, Result, parallel};
 
@@ -28,7 +28,7 @@ impl Source {
         let mut bytes =
             if path == "-" { read_all(std::io::stdin(), Vec::new()) } else { read_file(path) }.map_err(fail)?;
         if bytes.starts_with(&[0x1f, 0x8b]) {
-            bytes = read_all(MultiGzDecoder::new(&bytes[..]), Vec::new()).map_err(fail)?;
+            bytes = unpack(&bytes).map_err(fail)?;
         }
         Ok(Self::new(name, bytes))
     }
@@ -105,9 +105,23 @@ fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
     outcomes.into_iter().collect::<std::io::Result<()>>().map(|()| bytes)
 }
 
+/// If its start shows that the whole may be past the limit, the rest is measured before it takes any memory.
+fn unpack(packed: &[u8]) -> std::io::Result<Vec<u8>> {
+    const START_BYTES: u64 = 32 << 20;
+    let (mut decoder, mut bytes) = (MultiGzDecoder::new(packed), Vec::new());
+    (&mut decoder).take(START_BYTES).read_to_end(&mut bytes)?;
+    let used = packed.len() - decoder.get_ref().len();
+    if bytes.len() as f64 / used as f64 * packed.len() as f64 > 0.9 * MAX_BYTES as f64 {
+        let mut whole = std::io::BufReader::with_capacity(1 << 20, MultiGzDecoder::new(packed).take(MAX_BYTES + 1));
+        check_limit(std::io::copy(&mut whole, &mut std::io::sink())?)?;
+    }
+    read_all(decoder, bytes)
+}
+
+/// Appends to `bytes`.
 fn read_all(reader: impl Read, mut bytes: Vec<u8>) -> std::io::Result<Vec<u8>> {
-    check_limit(reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
-    Ok(bytes)
+    reader.take(MAX_BYTES + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
+    check_limit(bytes.len() as u64).map(|()| bytes)
 }
 
 fn check_limit(size: u64) -> std::io::Result<()> {

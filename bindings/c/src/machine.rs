@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use rhomap::formats::machine::{self, Loaded, ReadOptions};
 use rhomap::formats::{Source, choice};
+use rhomap::machine::MAX_SLOTS;
 use rhomap::{Machine, Result};
 
 use crate::arguments::{self, c_string, optional_text, required};
@@ -118,7 +119,7 @@ pub unsafe extern "C" fn rhomap_machine_without_slots(
     out: Option<&mut MaybeUninit<*mut RhomapMachine>>,
 ) -> RhomapStatus {
     create(out, || {
-        let slots = unsafe { arguments::array("slots", slots, count, rhomap::graph::MAX_TASKS) }?;
+        let slots = unsafe { arguments::array("slots", slots, count, MAX_SLOTS) }?;
         required("machine", machine)?.machine.without_slots(slots).map(Into::into)
     })
 }

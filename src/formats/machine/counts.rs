@@ -23,12 +23,18 @@ impl Counts {
         Self { sockets, cores_per_socket, threads_per_core, numa_per_socket: 1, caches_per_numa: 1 }
     }
 
-    /// Cores of speed 1. CPU numbers are a guess at Linux's usual order: every core's first thread, then the second.
-    pub fn shape(self) -> Result<HostShape> {
+    /// The cores, or an error if the host has no CPUs or too many.
+    pub fn cores(self) -> Result<u32> {
         let cores = self.sockets.saturating_mul(self.cores_per_socket);
         if !(1..=MAX_CPUS).contains(&cores.saturating_mul(self.threads_per_core)) {
             return Err(Error::invalid(format!("sockets × cores × threads must be from 1 to {MAX_CPUS} on a host")));
         }
+        Ok(cores)
+    }
+
+    /// Cores of speed 1. CPU numbers are a guess at Linux's usual order: every core's first thread, then the second.
+    pub fn shape(self) -> Result<HostShape> {
+        let cores = self.cores()?;
         let caches = self.numa_per_socket.saturating_mul(self.caches_per_numa);
         if !self.cores_per_socket.is_multiple_of(caches) {
             return Err(Error::invalid(format!(

@@ -36,6 +36,7 @@ impl Grant {
 pub(super) fn read(source: &Source) -> Result<Description> {
     let grants = grants(source)?;
     let (mut shapes, mut hosts, mut tally) = (HashMap::new(), Vec::new(), Tally::default());
+    grants.iter().try_for_each(|grant| tally.add(1, grant.slots as usize))?;
     let mut notes =
         vec![format!("{} names no sockets or speeds, so each host has like cores in one socket", source.name())];
     let uncounted = hostlist::compress(grants.iter().filter(|grant| !grant.is_counted).map(|grant| &grant.name));
@@ -43,7 +44,6 @@ pub(super) fn read(source: &Source) -> Result<Description> {
         notes.push(format!("{uncounted}: no count is given, so there is one slot on each; write slots=N for more"));
     }
     for Grant { name, slots, .. } in grants {
-        tally.add(1, slots as usize)?;
         let shape = match shapes.entry(slots) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Arc::new(Counts::new(1, slots.max(1), 1).shape()?)),

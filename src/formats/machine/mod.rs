@@ -15,7 +15,8 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use itertools::Itertools;
 use strum::{Display, EnumString, VariantNames};
 
-use super::{Source, hostlist};
+use super::Source;
+use super::hostlist::{self, Hostlist};
 use crate::machine::{Costs, Host, MAX_HOSTS, MAX_SLOTS, Network};
 use crate::{Error, Machine, Result};
 pub(crate) use file::write_hosts;
@@ -173,12 +174,12 @@ fn host_filter(hosts: &[Host], keep: Option<&str>, exclude: Option<&str>) -> Res
 /// A misspelt name must not pass: the host that was meant would be used, or missed.
 fn known_names(hosts: &[Host], list: &str, purpose: &str) -> Result<HashSet<String>> {
     let known: HashSet<&str> = hosts.iter().map(|host| host.name.as_str()).collect();
-    let names = hostlist::expand(list)?;
-    let unknown = hostlist::compress(names.iter().filter(|name| !known.contains(name.as_str())));
+    let list = Hostlist::parse(list)?;
+    let unknown = hostlist::examples(list.names().filter(|name| !known.contains(name.as_str())));
     if !unknown.is_empty() {
         return Err(Error::invalid(format!("the hosts {purpose} include {unknown}, which the machine does not have")));
     }
-    Ok(names.into_iter().collect())
+    Ok(list.names().collect())
 }
 
 fn make_threads_slots(hosts: &mut [Host], threads: usize) {
@@ -191,7 +192,7 @@ fn make_threads_slots(hosts: &mut [Host], threads: usize) {
     }
 }
 
-/// Counts hosts and slots as they are read, to refuse a machine past the limits before it fills the memory.
+/// Counts hosts and slots before they are made, to refuse a machine past the limits while it takes no memory.
 #[derive(Default)]
 struct Tally {
     hosts: usize,

@@ -91,11 +91,14 @@ fn described(hosts: Vec<Host>, network: Network, costs: GivenCosts) -> Descripti
 /// From `(fan-out, link cost)`, top first. The lowest level is the cores of a host, and costs add up from there.
 fn tree(levels: &[(u32, f64)]) -> Result<Description> {
     let (above, cores) = (&levels[..levels.len() - 1], levels[levels.len() - 1]);
-    Tally::default()
-        .add(above.iter().fold(1, |count, level| count.saturating_mul(level.0 as usize)), cores.0 as usize)?;
+    let (mut width, mut switches) = (1usize, Tally::default());
+    for &(fan_out, _) in above {
+        switches.add(width, 0)?;
+        width *= fan_out as usize;
+    }
+    Tally::default().add(width, cores.0 as usize)?;
     let (mut switches, mut parents) = (Vec::new(), vec![None]);
     for &(fan_out, _) in if above.is_empty() { &[(1, 0.0)] } else { above } {
-        Tally::default().add(switches.len() + parents.len(), 0)?;
         let mut children = Vec::new();
         for parent in parents {
             children.extend(std::iter::repeat_n(Some(switches.len() as u32), fan_out as usize));

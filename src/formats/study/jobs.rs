@@ -10,7 +10,7 @@ use crate::formats::Source;
 use crate::formats::keys::{Key, Quantity};
 use crate::formats::tasks::{self, ReadOptions, TimingKeys};
 use crate::formats::units::Dimension;
-use crate::graph::Pattern;
+use crate::graph::{MAX_TASKS, Pattern};
 use crate::objective::{Exchange, Protocol};
 use crate::planning::study::{Scaling, StudyJob};
 use crate::{Error, Job, Result};
@@ -51,6 +51,7 @@ enum Size {
 
 impl JobTable {
     pub fn read(&self, source: &Source, folder: &Path) -> Result<StudyJob> {
+        self.check_sizes()?;
         let pattern = source.field(&self.pattern, |text| text.parse::<Pattern>())?;
         let options =
             ReadOptions { loads: self.loads.as_ref().map(|path| folder.join(path)), ..ReadOptions::default() };
@@ -70,9 +71,6 @@ impl JobTable {
         if time_per_load.is_none() && entry.job.timing.seconds_per_load == 0.0 {
             tracing::warn!("job {:?} has no time_per_load, so only its communication is timed", entry.name);
         }
-        if self.sizes.len() > MAX_SIZES {
-            return Err(Error::invalid(format!("{} sizes are past the limit of {MAX_SIZES}", self.sizes.len())));
-        }
         for size in &self.sizes {
             entry.sizes.push(source.within(size, |size| self.resized(&entry.job, pattern.as_ref(), size, folder))?);
         }
@@ -80,6 +78,17 @@ impl JobTable {
         entry.deadline = source.quantity("deadline", &self.deadline, Dimension::Time)?;
         (entry.oversubscribe, entry.scaling) = (self.oversubscribe, self.scaling);
         Ok(entry)
+    }
+
+    /// All sizes are held in memory at once.
+    fn check_sizes(&self) -> Result<()> {
+        let ranks = self.sizes.iter().map(|size| if let Size::Ranks(ranks) = size.get_ref() { *ranks } else { 0 });
+        if self.sizes.len() > MAX_SIZES || ranks.fold(0, usize::saturating_add) > MAX_TASKS {
+            return Err(Error::invalid(format!(
+                "a curve is past the limit of {MAX_SIZES} sizes or {MAX_TASKS} ranks in all"
+            )));
+        }
+        Ok(())
     }
 
     /// Unless it is a job file with timing of its own, it has the steps of `base`, and its work in all or for each rank.

@@ -4,13 +4,17 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::Value;
 
+use crate::formats::Source;
 use crate::formats::directory::Directory;
+use crate::formats::hostlist::Hostlist;
 use crate::formats::keys::{Key, Quantity};
 use crate::formats::numbers::quoted;
 use crate::formats::units::Dimension;
-use crate::formats::{Source, hostlist};
 use crate::limits::{Constraint, Scope};
 use crate::{Error, Result, TaskGraph};
+
+/// The most names in all hostlists of a file.
+const MAX_HOSTS_NAMED: usize = 1 << 24;
 
 /// One `[[constraints]]` table.
 #[derive(Default, Deserialize)]
@@ -39,22 +43,25 @@ impl ConstraintKeys {
         is_given.then(|| Self { cpus, memory, gpus, features, ..Self::default() })
     }
 
-    fn read(&self, source: &Source, directory: &Directory) -> Result<Constraint> {
-        let expanded = |lists: &Value| {
-            words(lists, "hosts")?.iter().map(|list| hostlist::expand(list)).flatten_ok().collect::<Result<Vec<_>>>()
-        };
+    fn hosts(&self, source: &Source) -> Result<Hostlist<'_>> {
+        let hosts = source.field(&self.hosts, |lists| {
+            let hosts = Hostlist::joined(words(lists, "hosts")?)?;
+            check_not_empty(hosts.count(), "hosts").map(|()| hosts)
+        });
+        hosts.map(Option::unwrap_or_default)
+    }
+
+    fn read(&self, hosts: &Hostlist, source: &Source, directory: &Directory) -> Result<Constraint> {
         let at_least_one =
             |&cpus: &u32| if cpus > 0 { Ok(cpus) } else { Err(Error::invalid("a task needs at least 1 CPU")) };
         Ok(Constraint {
-            tasks: source.field(&self.tasks, |tasks| not_empty(listed_tasks(tasks, directory)?, "tasks"))?,
+            tasks: source.field(&self.tasks, |tasks| listed_tasks(tasks, directory))?,
             cpus: source.field(&self.cpus, at_least_one)?,
             memory: source.quantity("memory", &self.memory, Dimension::Bytes)?.map(|bytes| bytes.round() as u64),
             spill: self.spill,
             gpus: self.gpus,
             features: source.field(&self.features, features)?.unwrap_or_default(),
-            hosts: source
-                .field(&self.hosts, |hosts| expanded(hosts).and_then(|hosts| not_empty(hosts, "hosts")))?
-                .unwrap_or_default(),
+            hosts: hosts.names().collect(),
             core: self.core,
             together: source.field(&self.together, scope)?.flatten(),
             apart: source.field(&self.apart, scope)?.flatten(),
@@ -68,12 +75,18 @@ pub(super) fn read<'a>(
     graph: &TaskGraph,
 ) -> Result<Vec<Constraint>> {
     let directory = std::cell::LazyCell::new(|| Directory::new(graph));
-    tables.map(|keys| keys.read(source, &directory)).collect()
+    let tables: Vec<_> = tables.map(|keys| keys.hosts(source).map(|hosts| (keys, hosts))).try_collect()?;
+    if tables.iter().map(|(_, hosts)| hosts.count()).sum::<usize>() > MAX_HOSTS_NAMED {
+        return Err(
+            source.error(format!("the constraints' hostlists are past the limit of {MAX_HOSTS_NAMED} names in all"))
+        );
+    }
+    tables.iter().map(|(keys, hosts)| keys.read(hosts, source, &directory)).collect()
 }
 
 /// An empty list would otherwise mean no tasks, or any host.
-fn not_empty<T>(list: Vec<T>, key: &str) -> Result<Vec<T>> {
-    if list.is_empty() { Err(Error::invalid(format!("`{key}` is empty; leave it out to mean all"))) } else { Ok(list) }
+fn check_not_empty(count: usize, key: &str) -> Result<()> {
+    if count == 0 { Err(Error::invalid(format!("`{key}` is empty; leave it out to mean all"))) } else { Ok(()) }
 }
 
 fn one_or_many(value: &Value) -> &[Value] {
@@ -104,7 +117,7 @@ fn listed_tasks(value: &Value, directory: &Directory) -> Result<Vec<u32>> {
         if let Some(task) = directory.find(&text) {
             tasks.push(task as u32);
         } else if directory.has_names() {
-            for name in hostlist::expand(&text).map_err(|_| unknown(&text))? {
+            for name in Hostlist::parse(&text).map_err(|_| unknown(&text))?.names() {
                 tasks.push(directory.find(&name).ok_or_else(|| unknown(&name))? as u32);
             }
         } else {
@@ -124,5 +137,5 @@ fn listed_tasks(value: &Value, directory: &Directory) -> Result<Vec<u32>> {
             }
         }
     }
-    Ok(tasks)
+    check_not_empty(tasks.len(), "tasks").map(|()| tasks)
 }

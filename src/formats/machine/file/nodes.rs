@@ -9,10 +9,11 @@ use toml::Spanned;
 
 use super::shape::{Core, DeviceTable, Gpus, Shapes};
 use super::{Context, OneOrMany, at_most_one, check_case};
+use crate::formats::Source;
+use crate::formats::hostlist::{self, Hostlist};
 use crate::formats::keys::{Key, Quantity};
 use crate::formats::machine::slurm::NodeList;
 use crate::formats::machine::{Tally, hostfile, known_names};
-use crate::formats::{Source, hostlist};
 use crate::machine::{Host, Wire};
 use crate::{Error, Result};
 
@@ -77,7 +78,13 @@ pub(super) type Group<'a> = (&'a Spanned<Nodes>, Range<usize>);
 pub(super) fn read<'a>(tables: &'a [Spanned<Nodes>], context: &mut Context) -> Result<(Vec<Host>, Vec<Group<'a>>)> {
     let (mut hosts, mut groups) = (Vec::new(), Vec::new());
     let (mut shapes, mut lists, mut tally) = (Shapes::default(), HashMap::new(), Tally::default());
-    let source = context.source;
+    let (source, mut foreseen) = (context.source, Tally::default());
+    for table in tables {
+        source.within(table, |nodes| {
+            let listed = nodes.listed(source)?.unwrap_or_default();
+            foreseen.add(listed.count(), shapes.core_count(nodes, context))
+        })?;
+    }
     for table in tables {
         let first = hosts.len();
         source.within(table, |nodes| {
@@ -98,6 +105,10 @@ pub(super) fn read<'a>(tables: &'a [Spanned<Nodes>], context: &mut Context) -> R
 }
 
 impl Nodes {
+    fn listed(&self, source: &Source) -> Result<Option<Hostlist<'_>>> {
+        source.field(&self.hosts, |lists| Hostlist::joined(lists.all().iter().map(String::as_str)))
+    }
+
     /// The hosts, with their shapes. Many tables may pick from one of Slurm's `lists`.
     fn hosts(
         &self,
@@ -108,10 +119,10 @@ impl Nodes {
     ) -> Result<Vec<Host>> {
         let source = context.source;
         at_most_one(&[("hosts", self.hosts.is_some()), ("hostfile", self.hostfile.is_some())])?;
-        let listed = source.field(&self.hosts, |lists| hostlist::expand(&lists.all().join(",")))?;
+        let listed = self.listed(source)?;
         let granted = source.field(&self.hostfile, |path| hostfile::grants(&context.open(path)?))?;
         let names: Option<Vec<(String, Option<u32>)>> = match (listed, granted) {
-            (Some(names), _) => Some(names.into_iter().map(|name| (name, None)).collect()),
+            (Some(list), _) => Some(list.names().map(|name| (name, None)).collect()),
             (_, Some(grants)) => Some(grants.into_iter().map(|grant| (grant.name.clone(), grant.slots())).collect()),
             _ => None,
         };

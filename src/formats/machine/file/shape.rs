@@ -1,6 +1,6 @@
 //! The inside of the hosts of a `[[nodes]]` table: cores, speeds, memory and devices.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -59,18 +59,31 @@ impl Shapes {
         let source = context.source;
         let speeds = source.field(&nodes.speed, |speeds| speeds.all().iter().map(|&it| speed(it)).try_collect())?;
         let speeds: Option<Vec<f64>> = speeds;
-        let from_xml = source.field(&nodes.hwloc, |path| {
-            if !self.topologies.contains_key(path) {
-                self.topologies.insert(path.clone(), Topology::read(&context.open(path)?)?);
-            }
-            self.topologies[path].shape(speeds.as_deref(), &mut context.notes)
-        })?;
+        let from_xml = source
+            .field(&nodes.hwloc, |path| self.topology(path, context)?.shape(speeds.as_deref(), &mut context.notes))?;
         let shape = match (from_xml, source.field(&nodes.cores, |cores| listed(cores))?) {
             (Some(shape), _) => shape,
             (_, Some(shape)) => scaled(shape, nodes, source)?,
-            _ => scaled(counted(nodes, context)?, nodes, source)?,
+            _ => scaled(counts(nodes, context)?.shape()?, nodes, source)?,
         };
         Ok(self.share(equipped(shape, nodes, source)?))
+    }
+
+    /// How many cores that shape will have, without making it; 1 if the table leaves that open or is wrong.
+    pub fn core_count(&mut self, nodes: &Nodes, context: &Context) -> usize {
+        let count = match (&nodes.hwloc, &nodes.cores) {
+            (Some(path), _) => self.topology(path.get_ref(), context).map(Topology::core_count),
+            (_, Some(cores)) => Ok(cores.get_ref().len()),
+            _ => counts(nodes, context).and_then(Counts::cores).map(|cores| cores as usize),
+        };
+        count.unwrap_or(1)
+    }
+
+    fn topology(&mut self, path: &Path, context: &Context) -> Result<&Topology> {
+        if !self.topologies.contains_key(path) {
+            self.topologies.insert(path.into(), Topology::read(&context.open(path)?)?);
+        }
+        Ok(&self.topologies[path])
     }
 
     /// Applies a table to hosts that have shapes already. Cores that the table describes replace theirs.
@@ -115,9 +128,9 @@ fn speed(value: f64) -> Result<f64> {
     }
 }
 
-fn counted(nodes: &Nodes, context: &Context) -> Result<HostShape> {
+fn counts(nodes: &Nodes, context: &Context) -> Result<Counts> {
     let missing = || Error::invalid("these nodes have no cores; give cores_per_socket, hwloc or cores");
-    let counts = Counts {
+    Ok(Counts {
         sockets: nodes.sockets.unwrap_or(1),
         cores_per_socket: nodes.cores_per_socket.ok_or_else(missing)?,
         threads_per_core: nodes
@@ -126,8 +139,7 @@ fn counted(nodes: &Nodes, context: &Context) -> Result<HostShape> {
             .unwrap_or(1),
         numa_per_socket: nodes.numa_per_socket.unwrap_or(1),
         caches_per_numa: nodes.caches_per_numa.unwrap_or(1),
-    };
-    counts.shape()
+    })
 }
 
 fn listed(cores: &[Core]) -> Result<HostShape> {

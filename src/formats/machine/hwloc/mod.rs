@@ -43,6 +43,9 @@ impl Topology {
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
         // A blank line before the declaration is not XML, but comes with any copy and paste.
         let text = source.text()?;
+        if let Some(offset) = memchr::memmem::find(text.as_bytes(), b"<!ENTITY") {
+            return Err(source.error_at(offset, "lstopo declares no entities, and they could expand without limit"));
+        }
         let xml = Xml { source, skipped: text.len() - text.trim_start().len() };
         let document = Document::parse_with_options(text.trim_start(), options).map_err(|error| source.error(error))?;
         let machine = xml.machine(&document)?;
@@ -74,6 +77,10 @@ impl Topology {
                 .is_some_and(|complete| [present, allowed].iter().flatten().any(|set| *set != complete)),
             shape,
         })
+    }
+
+    pub fn core_count(&self) -> usize {
+        self.shape.slots.len()
     }
 
     /// With the speeds that are given for each kind of core, or else with estimates.

@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use super::Record;
 use super::nodes::gpu_count;
+use crate::formats::Source;
+use crate::formats::hostlist::{self, Hostlist};
 use crate::formats::machine::Tally;
 use crate::formats::machine::counts::Counts;
-use crate::formats::{Source, hostlist};
 use crate::machine::{Host, HostShape};
 use crate::{Error, Result};
 
@@ -42,10 +43,13 @@ impl Allocation {
     pub fn from_variables(variable: impl Fn(&str) -> Option<String>, notes: &mut Vec<String>) -> Result<Self> {
         let outside =
             || Error::invalid("the machine `slurm` needs a Slurm job around it, but SLURM_JOB_NODELIST is not set");
-        let names =
-            hostlist::expand(&variable("SLURM_JOB_NODELIST").or(variable("SLURM_NODELIST")).ok_or_else(outside)?)?;
-        let counts = |name| variable(name).map(|text| repeated_counts(name, &text, names.len())).transpose();
+        let list = variable("SLURM_JOB_NODELIST").or(variable("SLURM_NODELIST")).ok_or_else(outside)?;
+        let list = Hostlist::parse(&list)?;
+        let counts = |name| variable(name).map(|text| repeated_counts(name, &text, list.count())).transpose();
         let cpus = counts("SLURM_JOB_CPUS_PER_NODE")?;
+        let mut tally = Tally::default();
+        cpus.iter().flatten().try_for_each(|&cpus| tally.add(1, cpus as usize))?;
+        let names = list.names().collect_vec();
         // Inside a step on some of the hosts, this variable describes the step.
         let tasks = counts("SLURM_TASKS_PER_NODE").unwrap_or_else(|error| {
             notes.push(format!("{error}, so it limits nothing"));
@@ -104,7 +108,10 @@ impl Allocation {
                 memory: record.number::<u64>("Mem")?.filter(|&size| size > 1).map(|size| size.saturating_mul(1 << 20)),
                 gpus: gpu_count(record.get("GRES")),
             });
-            record.names("Nodes")?.iter().for_each(|name| self.update(name, |share| share.grant = Some(grant.clone())));
+            record
+                .hostlist("Nodes")?
+                .names()
+                .for_each(|name| self.update(&name, |share| share.grant = Some(grant.clone())));
         }
         Ok(())
     }

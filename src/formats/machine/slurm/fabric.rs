@@ -5,8 +5,9 @@ use itertools::Itertools;
 
 use super::tree::{self, SwitchLine};
 use super::{Record, yaml};
+use crate::formats::Source;
+use crate::formats::hostlist::{self, Hostlist};
 use crate::formats::machine::{MachineFormat, Tally, UNPLACED};
-use crate::formats::{Source, hostlist};
 use crate::machine::{Host, Network, Switch, Wire};
 use crate::{Error, Result};
 
@@ -41,13 +42,13 @@ impl Fabric {
         for record in records {
             if record.is("SwitchName") {
                 let line = switch_line(record)?;
-                tally.add(line.nodes.len() + line.children.len(), 0)?;
+                tally.add(line.nodes.count() + line.children.count(), 0)?;
                 switches.push(line);
             } else if record.is("BlockName") {
                 check_keys(record, &["BlockName", "Nodes"], "BlockIndex")?;
-                let nodes = record.names("Nodes")?;
-                tally.add(nodes.len(), 0)?;
-                blocks.push((record.get("BlockName").unwrap_or_default().to_owned(), nodes));
+                let nodes = record.hostlist("Nodes")?;
+                tally.add(nodes.count(), 0)?;
+                blocks.push((record.get("BlockName").unwrap_or_default(), nodes));
                 sizes.extend(record.number::<u32>("BlockSize")?);
             } else if record.is("AggregatedBlock") {
                 sizes.extend(record.number::<u32>("BlockSize")?);
@@ -72,7 +73,7 @@ impl Fabric {
     }
 
     /// Each size past the first joins that many nodes' worth of consecutive blocks. A job may span them all.
-    pub(super) fn from_blocks(blocks: Vec<(String, Vec<String>)>, mut sizes: Vec<u32>) -> Result<Self> {
+    pub(super) fn from_blocks(blocks: Vec<(&str, Hostlist)>, mut sizes: Vec<u32>) -> Result<Self> {
         sizes.sort_unstable();
         sizes.dedup();
         if sizes.first() == Some(&0) || sizes.windows(2).any(|pair| pair[1] % pair[0] != 0) {
@@ -81,8 +82,8 @@ impl Fabric {
         let switch = |name| Switch { name, parent: None, uplink: Wire::default() };
         let (mut switches, mut places) = (Vec::new(), Vec::new());
         for (name, nodes) in blocks {
-            places.extend(nodes.into_iter().map(|node| (node, switches.len() as u32)));
-            switches.push(switch(name));
+            places.extend(nodes.names().map(|node| (node, switches.len() as u32)));
+            switches.push(switch(name.into()));
         }
         let mut level = 0..switches.len();
         for fan_out in sizes.windows(2).map(|pair| (pair[1] / pair[0]) as usize).chain([usize::MAX]) {
@@ -130,12 +131,12 @@ impl Fabric {
     }
 }
 
-fn switch_line(record: &Record) -> Result<SwitchLine> {
+fn switch_line<'a>(record: &Record<'a>) -> Result<SwitchLine<'a>> {
     let is_shown = check_keys(record, &["SwitchName", "Nodes", "Switches", "LinkSpeed"], "Level")?;
     // `scontrol` lists under an upper switch all the nodes below it too.
-    let children = record.names("Switches")?;
-    let nodes = if is_shown && !children.is_empty() { Vec::new() } else { record.names("Nodes")? };
-    Ok(SwitchLine { name: record.get("SwitchName").unwrap_or_default().into(), children, nodes })
+    let children = record.hostlist("Switches")?;
+    let nodes = if is_shown && children.count() > 0 { Hostlist::default() } else { record.hostlist("Nodes")? };
+    Ok(SwitchLine { name: record.get("SwitchName").unwrap_or_default(), children, nodes })
 }
 
 /// Refuses a misspelt key in what a person wrote. Returns whether `scontrol` wrote it, as its key `mark` shows.

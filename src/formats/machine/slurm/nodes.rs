@@ -1,13 +1,15 @@
 //! Hosts from `scontrol show nodes`, or from the `NodeName=` lines of `slurm.conf`.
 
 use std::collections::hash_map::Entry;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
+use itertools::Itertools;
 
 use super::Record;
 use crate::Result;
-use crate::formats::hostlist;
+use crate::formats::hostlist::{self, Hostlist};
 use crate::formats::machine::Tally;
 use crate::formats::machine::counts::{Counts, counted_gpus};
 use crate::machine::{Host, HostShape};
@@ -43,24 +45,38 @@ const OTHER_KEYS: [&str; 8] =
 const WORDS: [&str; 6] = ["socket", "core", "thread", "cpu", "gpu", "mem"];
 
 pub(super) fn read(records: &[Record]) -> Result<Vec<Host>> {
-    let (mut hosts, mut defaults, mut tally) = (Vec::new(), HashMap::new(), Tally::default());
-    let mut shapes: HashMap<_, Arc<HostShape>> = HashMap::new();
     if let Some(stray) = records.iter().find(|record| KEYS.iter().any(|key| record.is(key))) {
         return Err(stray.error(format!("{} belongs to a node, but this line is not indented below one", stray.head())));
     }
+    let (mut kinds, mut defaults, mut tally) = (Vec::new(), Rc::new(HashMap::new()), Tally::default());
     for record in records.iter().filter(|record| record.is("NodeName")) {
         check_keys(record)?;
         if record.get("NodeName").is_some_and(|name| name.eq_ignore_ascii_case("DEFAULT")) {
-            defaults.extend(KEYS.into_iter().filter(|key| record.get(key).is_some()).map(|key| (key, record)));
+            Rc::make_mut(&mut defaults)
+                .extend(KEYS.into_iter().filter(|key| record.get(key).is_some()).map(|key| (key, record)));
             continue;
         }
-        let (node, names) = (Node { record, defaults: &defaults }, record.names("NodeName")?);
-        let (counts, memory, gres) = (node.counts()?, node.number::<u64>(&["RealMemory"])?, node.get(&["Gres"]));
+        let node = Node { record, defaults: Rc::clone(&defaults) };
+        let (names, counts) = (record.hostlist("NodeName")?, node.counts()?);
+        tally.add(names.count(), counts.cores().map_err(|error| record.error(error))? as usize)?;
+        kinds.push((node, names, counts));
+    }
+    let (mut down_lists, mut down_tally) = (Vec::new(), Tally::default());
+    for record in records.iter().filter(|record| record.is("DownNodes") && is_closed(record.get("State"))) {
+        let names = record.hostlist("DownNodes")?;
+        down_tally.add(names.count(), 0)?;
+        down_lists.push(names);
+    }
+    let down: HashSet<String> = down_lists.iter().flat_map(Hostlist::names).collect();
+    let (mut hosts, mut shapes) = (Vec::with_capacity(tally.hosts), HashMap::<_, Arc<HostShape>>::new());
+    for (node, names, counts) in kinds {
+        let (memory, gres) = (node.number::<u64>(&["RealMemory"])?, node.get(&["Gres"]));
         let shape = match shapes.entry((counts, memory, gres)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(shape(counts, memory, gres).map_err(|error| record.error(error))?.into()),
+            Entry::Vacant(new) => {
+                new.insert(shape(counts, memory, gres).map_err(|error| node.record.error(error))?.into())
+            }
         };
-        tally.add(names.len(), shape.slots.len())?;
         let features = node.get(&["ActiveFeatures", "AvailableFeatures", "Features", "Feature"]);
         let like = Host {
             features: features.into_iter().flat_map(|list| list.split(',')).map(Into::into).collect(),
@@ -68,14 +84,12 @@ pub(super) fn read(records: &[Record]) -> Result<Vec<Host>> {
             reserved_cores: node.specialised_cores(counts)?,
             ..Host::new("", shape.clone())
         };
-        hosts.extend(names.into_iter().map(|name| Host { name, ..like.clone() }));
+        hosts.extend(names.names().map(|name| Host {
+            drained: like.drained || down.contains(&name),
+            name,
+            ..like.clone()
+        }));
     }
-    let mut down = HashSet::new();
-    for record in records.iter().filter(|record| record.is("DownNodes") && is_closed(record.get("State"))) {
-        down.extend(record.names("DownNodes")?);
-        Tally::default().add(down.len(), 0)?;
-    }
-    hosts.iter_mut().for_each(|host| host.drained |= down.contains(&host.name));
     Ok(hosts)
 }
 
@@ -104,7 +118,7 @@ fn check_keys(record: &Record) -> Result<()> {
 /// A record, and for each key the last `NodeName=DEFAULT` line before it that has one.
 struct Node<'r, 'a> {
     record: &'r Record<'a>,
-    defaults: &'r HashMap<&'static str, &'r Record<'a>>,
+    defaults: Rc<HashMap<&'static str, &'r Record<'a>>>,
 }
 
 impl<'a> Node<'_, 'a> {
@@ -140,9 +154,8 @@ impl<'a> Node<'_, 'a> {
         let Counts { sockets, cores_per_socket, threads_per_core, .. } = counts;
         if let Some(list) = self.get(&["CPUSpecList"]) {
             let cpus = hostlist::expand_numbers(list).map_err(|error| self.record.error(error))?;
-            let mut cores: Vec<u32> = cpus.iter().map(|cpu| cpu / threads_per_core).collect();
-            cores.dedup();
-            return Ok(cores);
+            let cores = cpus.iter().map(|cpu| cpu / threads_per_core).filter(|&core| core < sockets * cores_per_socket);
+            return Ok(cores.sorted().dedup().collect());
         }
         let count = self.number(&["CoreSpecCount"])?.unwrap_or(0).min(sockets * cores_per_socket);
         Ok((0..count).map(|turn| (sockets - turn % sockets) * cores_per_socket - 1 - turn / sockets).collect())

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
+use crate::formats::Source;
+use crate::formats::hostlist::Hostlist;
 use crate::formats::numbers::quoted;
-use crate::formats::{Source, hostlist};
 use crate::{Error, Result};
 
 /// The keys that begin a record. `slurm.conf` has others, each on a line that begins at the margin.
@@ -92,13 +93,13 @@ impl<'a> Record<'a> {
         self.get(key).map(|value| value.parse().map_err(|_| fail(value))).transpose()
     }
 
-    /// The names in a key's hostlist.
-    pub fn names(&self, key: &str) -> Result<Vec<String>> {
+    /// A key's hostlist, which is empty if the key is missing.
+    pub(super) fn hostlist(&self, key: &str) -> Result<Hostlist<'a>> {
         match self.get(key).unwrap_or_default() {
             list if list.contains('=') => {
                 Err(self.error(format!("{key} is {}; put a blank before each key", quoted(list))))
             }
-            list => hostlist::expand(list).map_err(|error| self.error(error)),
+            list => Hostlist::parse(list).map_err(|error| self.error(error)),
         }
     }
 

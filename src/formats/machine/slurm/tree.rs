@@ -4,13 +4,13 @@ use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::Fabric;
-use crate::formats::hostlist;
+use crate::formats::hostlist::{self, Hostlist};
 use crate::machine::{MAX_SWITCH_LEVELS, Network, Switch, Wire};
 
-pub(super) struct SwitchLine {
-    pub name: String,
-    pub children: Vec<String>,
-    pub nodes: Vec<String>,
+pub(super) struct SwitchLine<'a> {
+    pub name: &'a str,
+    pub children: Hostlist<'a>,
+    pub nodes: Hostlist<'a>,
 }
 
 /// The index of the line at fault, and what is wrong.
@@ -37,7 +37,7 @@ pub(super) fn fabric(lines: Vec<SwitchLine>) -> Result<Fabric, Fault> {
     for (index, line) in lines.iter().enumerate() {
         let id = *ids.entry(find(&mut twin, index)).or_insert(names.len());
         names.resize(names.len().max(id + 1), Vec::new());
-        names[id].push(&line.name);
+        names[id].push(line.name);
         id_of.push(id as u32);
     }
     let switch = |names| Switch { name: hostlist::compress(names), parent: None, uplink: Wire::default() };
@@ -45,7 +45,7 @@ pub(super) fn fabric(lines: Vec<SwitchLine>) -> Result<Fabric, Fault> {
     for (line, parent) in parents.into_iter().enumerate().filter_map(|(line, parent)| Some((line, parent?))) {
         switches[id_of[line] as usize].parent = Some(id_of[parent]);
     }
-    let places = lines.into_iter().zip(id_of).flat_map(|(line, id)| line.nodes.into_iter().map(move |node| (node, id)));
+    let places = lines.iter().zip(id_of).flat_map(|(line, id)| line.nodes.names().map(move |node| (node, id)));
     Ok(Fabric::new(Network::Switches(switches), places.collect()))
 }
 
@@ -63,16 +63,16 @@ fn children(lines: &[SwitchLine]) -> Result<Vec<Vec<usize>>, Fault> {
         if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c == '=') {
             return Err((index, format!("{name:?} is no name for a switch")));
         }
-        if by_name.insert(name.as_str(), index).is_some() {
+        if by_name.insert(*name, index).is_some() {
             return Err((index, format!("switch {name:?} is defined twice")));
         }
-        if !children.is_empty() && !nodes.is_empty() {
+        if children.count() > 0 && nodes.count() > 0 {
             return Err((index, format!("switch {name:?} has both nodes and switches below it")));
         }
     }
     let of_line = |(index, line): (usize, &SwitchLine)| {
         let unknown = |child| (index, format!("switch {:?} has the unknown switch {child:?} below it", line.name));
-        line.children.iter().map(|child| by_name.get(child.as_str()).copied().ok_or_else(|| unknown(child))).collect()
+        line.children.names().map(|child| by_name.get(child.as_str()).copied().ok_or_else(|| unknown(child))).collect()
     };
     lines.iter().enumerate().map(of_line).collect()
 }

@@ -1,0 +1,3 @@
+//! Input past the limits, and each kind of fault that the fuzzer has found.
+
+mod limits;
