@@ -45,6 +45,10 @@ pub fn verify(plan: &StoredPlan, options: &LaunchOptions) -> Result<Verdict> {
     let mut output = tempfile::tempfile().map_err(fail)?;
     let mut probe = launch.process();
     probe.arg("--report").stdin(Stdio::null()).stdout(output.try_clone().map_err(fail)?);
+    if launch.launcher == Launcher::OpenMpi5 {
+        // It waits forever for a rank that ends before the thread that forked it has noted its pid, as a probe may.
+        probe.env("PRTE_MCA_odls_base_max_threads", "0");
+    }
     let status = process::supervise(&mut probe)?;
     output.rewind().map_err(fail)?;
     let mut ranks: Vec<Option<Sighting>> = vec![None; plan.task_count()];

@@ -15,18 +15,8 @@ fail() {
 ends_with() {
     local wanted=$1 status=0
     shift
-    # About one launch of Open MPI 5 in a hundred hangs in the rig, so only those are tried again.
-    local limits=200 limit
-    [[ $* != *'with-mpi openmpi5'* ]] || limits='20 40 200'
-    for limit in $limits; do
-        status=0
-        timeout --kill-after=10 $limit "$@" >"$RIG/out" 2>"$RIG/err" </dev/null || status=$?
-        [[ $status == 124 || $status == 137 ]] || break
-        echo "no end after $limit s: $*" >&2
-        rm -rf .rhomap_??????
-        status=124
-    done
-    [ "$wanted" = $status ] || [[ $wanted == failure && $status != 0 && $status != 124 ]] || fail "status $status of: $*"
+    timeout --kill-after=10 200 "$@" >"$RIG/out" 2>"$RIG/err" </dev/null || status=$?
+    [ "$wanted" = $status ] || [[ $wanted == failure && $status != 0 && $status != 124 && $status != 137 ]] || fail "status $status of: $*"
 }
 
 # prints LINES COMMAND...: COMMAND succeeds and prints LINES, in any order.

@@ -53,13 +53,8 @@ for row in 'openmpi4 rankfile Open MPI 4' 'openmpi5 rankfile Open MPI 5' 'mpich 
 
     # However rhomap is ended, no rank outlives it for long.
     for signal in TERM KILL; do
-        for limit in 20 40 200; do
-            with-mpi "$mpi" rhomap run one.json -- sleep 987 >"$RIG/out" 2>"$RIG/err" &
-            timeout $limit sh -c 'until [ "$(pgrep -cfx "sleep 987")" = 2 ]; do sleep 0.1; done' && break
-            [[ $mpi == openmpi5 && $limit != 200 ]] || fail "the ranks did not start"
-            kill -KILL $! $(pgrep -P $!) $(pgrep -fx 'sleep 987')
-            rm -rf .rhomap_??????
-        done
+        with-mpi "$mpi" rhomap run one.json -- sleep 987 >"$RIG/out" 2>"$RIG/err" &
+        timeout 200 sh -c 'until [ "$(pgrep -cfx "sleep 987")" = 2 ]; do sleep 0.1; done' || fail "the ranks did not start"
         kill -$signal $!
         { wait $!; } 2>/dev/null || true
         ends_with 0 sh -c 'while pgrep -fx "sleep 987"; do sleep 0.1; done'
