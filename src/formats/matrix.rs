@@ -68,16 +68,12 @@ impl Matrix {
         let ends_in_total = header.and_then(<[_]>::last).is_some_and(|last| is_among(last, TOTAL));
         check_square(source, size, width - 1 - usize::from(ends_in_total && width == size + 2))?;
         let labels = &labels[..size];
-        for ((label, offset), column) in labels.iter().zip(header.unwrap_or_default().iter().skip(1)) {
-            if label.to_lowercase() != column.to_lowercase() {
-                let (label, column) = (quoted(label), quoted(column));
-                return Err(source.error_at(*offset, format!("this row is {label}, but its column is {column}")));
-            }
-        }
         if let Some((label, offset)) = labels.iter().duplicates_by(|(label, _)| label).next() {
             return Err(source.error_at(*offset, format!("an earlier row is named {} too", quoted(label))));
         }
-        let values = rows[..size].iter().map(|row| &row[1..=size]).collect_vec().concat();
+        let columns = header.map_or(Ok((1..=size).collect()), |header| columns_of(source, labels, header))?;
+        let mut values = Vec::with_capacity(size * size);
+        rows[..size].iter().for_each(|row| values.extend(columns.iter().map(|&column| row[column])));
         Ok(Self { size, values, names: names(labels.iter().map(|(label, _)| label.clone()).collect()) })
     }
 }
@@ -100,6 +96,18 @@ impl Piece {
         self.values.push(row.as_number(0).unwrap_or(f64::NAN));
         (1..width).try_for_each(|column| row.amount(column).map(|amount| self.values.push(amount)))
     }
+}
+
+/// The column of each row, in any order and letter case.
+fn columns_of(source: &Source, labels: &[&Label], header: &[String]) -> Result<Vec<usize>> {
+    let mut unused = (1..=labels.len()).rev().into_group_map_by(|&column| header[column].to_lowercase());
+    let column = |(label, offset): &&Label| {
+        let like = unused.entry(label.to_lowercase()).or_default();
+        let place = like.iter().rposition(|&column| header[column] == *label).or(like.len().checked_sub(1));
+        let missing = || source.error_at(*offset, format!("this row is {}, but no column is", quoted(label)));
+        place.map(|place| like.remove(place)).ok_or_else(missing)
+    };
+    labels.iter().map(column).collect()
 }
 
 /// Whether the last row is called a total, and adds up the others. A task may be called `sum` too.

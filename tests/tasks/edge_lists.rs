@@ -35,6 +35,9 @@ fn layouts_give_the_clean_result() {
         "| source | target | bytes |\n|---|---|--:|\n| 0 | 1 | 2.5 |\n| 1 | 2 | 1500 |\n",
         "source,target,bytes\n0,1,2.5\n1,2,1500\nTotal,,1502.5\n",
         "source,target,bytes\na,b,2.5\nb,sum,1500\nTotal,,1502.5\n",
+        "weights,sources,targets\n2.5,0,1\n1500,1,2\n",
+        "MB,i,j\n2.5,0,1\n1500,1,2\n",
+        "from,to,bytes\na,b,2.5\n\u{feff}from,to,bytes\n\u{feff}b,c,1500\n",
         "# old Mac\r0,1,2.5\r1,2,1500\n",
     ] {
         assert_eq!(pairs("t.csv", content), [(0, 1, 2.5), (1, 2, 1500.0)], "{content:?}");
@@ -74,6 +77,7 @@ fn doubtful_rows_are_refused() {
         ("0,1,5\n#N/A,2,5\n", ":3: \"#N/A\" mixes ranks with names"),
         ("0,-1,5\n", ":2: column 2: \"-1\" is not a whole number"),
         ("0,999999999999,5\n", ":2: rank 999999999999 is past the limit"),
+        ("'1','0',5\n", ":2: \"'1'\" is a rank in brackets or single quotes"),
         ("a,b,5\nc,,5\n", ":3: column 2: a task is missing"),
         ("a,#b,5\n#b,c,5\n", ":2: a row that starts with the task \"#b\" would be taken for a comment"),
         ("0,1,5\nEnd of run\n1,2,5\n", ":3: \"End of run\" is not a row of traffic"),
@@ -82,6 +86,7 @@ fn doubtful_rows_are_refused() {
     ] {
         refused("t.csv", &format!("source,target,bytes\n{rows}"), expected);
     }
+    refused("t.csv", &",".repeat(300_000), ":1: this row is past the limit of 262144 cells");
     refused("t.csv", "source,bytes\n0,1200\n", "needs a source and a target");
     refused("t.csv", "0,1,x\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");
     refused("t.csv", "0,1\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");

@@ -101,9 +101,9 @@ fn faults_are_named_with_their_line() {
         ("g.mtx", "%%MatrixMarket matrix coordinate complex general\n", ":1: expected"),
         ("g.mat", "0 1 2\n1 0 2\n", "2 rows of 3 columns"),
         ("g.mat", "0 1\n-1 0\n", ":2: column 1 is -1.0"),
-        ("g.mat", ",a,b\nb,0,1\na,1,0\n", ":2: this row is \"b\""),
+        ("g.mat", ",a,b\nc,0,1\na,1,0\n", ":2: this row is \"c\", but no column is"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1,500\n", "could be 1500 or 1.5"),
         ("g.mat", ",a,b,c\na,0,1,1\nb,1,0,1\n", "2 rows of 3 columns"),
-        ("g.csv", ",a,b,c\nB,0,1,1\nA,1,0,1\nC,1,1,0\n", ":2: this row is \"B\""),
         ("g.grf", "0\n3 2\n0 000\n1 1\n1 0\n", ":2: the header promises 3 vertices, but 2 follow"),
         ("g.prof", "# POINT TO POINT\nE,0,1,5 bytes,1 msgs sent\n", ":2: no line of a profile starts with"),
         ("g.gml", "graph [ node [ id 1 ] ]\nnode [ id 2 ] ]", ":2: this node follows the `]` that ends the graph"),
@@ -126,6 +126,7 @@ fn a_matrix_is_told_from_an_edge_list() {
     assert_eq!(pairs("g.csv", "0,5,0,0,0\n0,0,7,0,0\n0,0,0,0,0\n0,0,0,0,0\n0,0,0,0,0\n"), PATH);
     assert_eq!(pairs("g.mat", "0,1,2\n0,5,0\n0,0,7\n0,0,0\n"), PATH);
     assert_eq!(pairs("g.csv", ",a,b,c,Total\na,0,5,0,5\nb,0,0,7,7\nc,0,0,0,0\nTotal,0,5,7,12\n"), PATH);
+    assert_eq!(pairs("g.csv", ",C,A,B\na,0,0,5\nb,7,0,0\nc,0,0,0\n"), PATH);
     assert_eq!(pairs("g.mat", ",a,b,sum\na,0,5,0\nb,0,0,7\nsum,0,0,0\n"), PATH);
     refused("g.csv", "9,5,1\n5,9,2\n1,2,9\n", "could be a matrix or an edge list");
     assert_eq!(read("g.mat", "a b\n0 1\n1 0\n").unwrap().names().unwrap(), ["a", "b"]);

@@ -49,7 +49,7 @@ pub(crate) fn matches<'a>(
     let group = move |(by_word, name): (bool, &&str)| {
         let passes = |(column, plain): &&(usize, String)| match by_word {
             true => plain.contains(name) && has_word(&header[*column], name),
-            false => plain.strip_prefix(name).is_some_and(|suffix| ["", "rank", "task", "id"].contains(&suffix)),
+            false => plain.strip_prefix(name).is_some_and(|suffix| ["", "s", "rank", "task", "id"].contains(&suffix)),
         };
         spelled.iter().filter(passes).map(|&(column, _)| column).collect_vec()
     };

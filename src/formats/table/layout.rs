@@ -11,7 +11,7 @@ use crate::formats::numbers::quoted;
 
 pub(super) fn detect<'a>(source: &'a Source, is_header: impl Fn(&[String]) -> bool) -> Result<Table<'a>> {
     let mut rows = Rows::between_blanks(source, 0)?;
-    let Some(sample) = Sample::best(&rows, &is_header) else {
+    let Some(sample) = Sample::best(&rows, &is_header)? else {
         rows.for_each(|_| Ok(()))?;
         return Err(source.error("there are no rows"));
     };

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 pub(super) const BLANKS: u8 = b' ';
 /// What a row or column that sums up the others is called.
 pub(crate) const TOTAL: &[&str] = &["total", "totals", "grandtotal", "subtotal", "sum", "all", "mean", "average"];
+/// The most cells in one row.
+pub(super) const MAX_CELLS: usize = 1 << 18;
 const NOT_WHOLE: u64 = u64::MAX;
 
 /// A stretch of rows. Blank rows, and comments that start with `#` or `%`, are passed over.
@@ -45,7 +47,7 @@ impl<'a> Rows<'a> {
     /// All of `source` from `start` on, as cells between blanks.
     pub fn between_blanks(source: &'a Source, start: usize) -> Result<Self> {
         let text = source.text()?;
-        Ok(Self { source, text, range: start..text.len(), separator: BLANKS, mark: Mark::Point })
+        Ok(Self { source, text, range: start..text.len(), separator: BLANKS, mark: Mark::LikelyPoint })
     }
 
     /// The input that they lie in.
@@ -102,6 +104,9 @@ impl<'a> Row<'a> {
         while self.cells.is_empty() && at < bytes.len() {
             self.range.start = at;
             loop {
+                if self.cells.len() == MAX_CELLS {
+                    return Err(self.error(format_args!("this row is past the limit of {MAX_CELLS} cells")));
+                }
                 let (whole, length) = leading_digits(&bytes[at..]);
                 let next = bytes.get(at + length).copied().unwrap_or(0);
                 let (whole, length, next) = match next == separator || next == b'\n' {
@@ -189,7 +194,8 @@ impl<'a> Row<'a> {
         match cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {
             Some(inside) if inside.contains('"') => inside.trim().replace("\"\"", "\"").into(),
             Some(inside) => inside.trim().into(),
-            None => cell.trim().into(),
+            // Joining files leaves their byte-order marks behind.
+            None => cell.trim_start_matches('\u{feff}').trim().into(),
         }
     }
 

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::Rows;
 use super::notation::is_number;
-use super::rows::BLANKS;
+use super::rows::{BLANKS, MAX_CELLS};
+use crate::Result;
 
 /// Among equally good ones, the first is taken: decimal commas lie between semicolons, and blanks inside names.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', BLANKS];
@@ -26,7 +27,7 @@ pub(super) struct Sample {
 
 impl Sample {
     /// `None` if there are no rows.
-    pub fn best(all: &Rows, is_header: impl Fn(&[String]) -> bool) -> Option<Self> {
+    pub fn best(all: &Rows, is_header: impl Fn(&[String]) -> bool) -> Result<Option<Self>> {
         let rank = |sample: &Self| {
             let is_wide = |cells: &[String]| cells.len() == sample.width && sample.width > 1;
             let has_header = sample.rows.iter().any(|(_, cells)| is_wide(cells) && is_header(cells));
@@ -38,22 +39,24 @@ impl Sample {
         };
         // Of equals, `max_by_key` keeps the last.
         let samples = SEPARATORS.into_iter().rev().map(|separator| Self::new(all, separator));
-        samples.max_by_key(rank).filter(|sample| !sample.rows.is_empty())
+        samples.process_results(|samples| samples.max_by_key(rank).filter(|sample| !sample.rows.is_empty()))
     }
 
-    fn new(all: &Rows, separator: u8) -> Self {
+    fn new(all: &Rows, separator: u8) -> Result<Self> {
         let mut rows = all.clone();
         rows.separator = separator;
         let (mut row, mut rows) = (rows.before_first(), Vec::new());
-        // A fault is reported when the rows are read.
-        while rows.len() < if row.offset() < MOST_BYTES { MOST_ROWS } else { FEW_ROWS }
-            && row.advance().unwrap_or(false)
-        {
-            rows.push((row.range.clone(), row.texts()));
+        while rows.len() < if row.offset() < MOST_BYTES { MOST_ROWS } else { FEW_ROWS } {
+            match row.advance() {
+                Ok(true) => rows.push((row.range.clone(), row.texts())),
+                Err(too_long) if row.len() == MAX_CELLS => return Err(too_long),
+                // Another fault may be this separator's alone. If not, it is reported when the rows are read.
+                Ok(false) | Err(_) => break,
+            }
         }
         let widths = || rows.iter().map(|(_, cells)| cells.len());
         let width = widths().max_by_key(|&width| widths().filter(|&other| other == width).count()).unwrap_or(0);
-        Self { separator, rows, width }
+        Ok(Self { separator, rows, width })
     }
 
     /// How many rows of the lower half, where no title is, the separator splits.

@@ -64,7 +64,11 @@ impl Columns {
         let mut find = |names| table.column(names, &taken).inspect(|&column| taken.extend(column));
         // `rank1` is the second of `rank0,rank1`.
         let (source, target) = if is_header(header) { (find(SOURCE)?, find(TARGET)?) } else { (None, None) };
-        let (named_bytes, messages) = (find(BYTES)?, find(MESSAGES)?);
+        let mut named_bytes = None;
+        for names in [BYTES, LARGE_UNITS, &["w", "cost"]] {
+            named_bytes = if named_bytes.is_none() { find(names)? } else { named_bytes };
+        }
+        let messages = find(MESSAGES)?;
         let is_free = |column: &usize| !is_aside(&header[*column]) && !is_among(&header[*column], OTHERS);
         let mut free = (0..header.len()).filter(|column| !taken.contains(column)).filter(is_free);
         let Some(ends) = source.zip(target).or_else(|| free.next_tuple()).map(<[usize; 2]>::from) else {
@@ -81,22 +85,23 @@ impl Columns {
                 return Err(table.header_error(message));
             }
         };
-        let file = table.rows().source().name();
-        if source.is_none()
-            || named_bytes.is_none() && taken.len() + usize::from(bytes.is_some()) != header.len()
-            || bytes != named_bytes
-        {
-            let [from, to] = ends.map(|column| quoted(&header[column]));
-            let weight = bytes.or(messages).map_or("1 for each row".into(), |column| quoted(&header[column]));
+        let columns = Self { ends, bytes, messages };
+        let passes_over = bytes.or(messages).is_none() && header.len() > 2;
+        columns.note(table, header, source.is_none() || bytes != named_bytes || passes_over);
+        Ok(columns)
+    }
+
+    /// Tells the user of a guess, and of a unit that is not heeded.
+    fn note(&self, table: &Table, header: &[String], is_guess: bool) {
+        let (file, name) = (table.rows().source().name(), |column: usize| quoted(&header[column]));
+        if is_guess {
+            let ([from, to], weight) = (self.ends.map(name), self.bytes.or(self.messages));
+            let weight = weight.map_or("1 for each row".into(), name);
             tracing::warn!("{file}: traffic is taken to go from column {from} to {to}, weighing {weight}");
         }
-        if let Some(name) = bytes.map(|it| &header[it..=it]).filter(|it| matches(it, LARGE_UNITS, &[]).next().is_some())
-        {
-            tracing::warn!(
-                "{file}: the numbers under {} are not scaled, so predicted times take them for bytes",
-                quoted(&name[0])
-            );
+        let has_unit = |&column: &usize| matches(&header[column..=column], LARGE_UNITS, &[]).next().is_some();
+        if let Some(name) = self.bytes.filter(has_unit).map(name) {
+            tracing::warn!("{file}: the numbers under {name} are not scaled, so predicted times take them for bytes");
         }
-        Ok(Self { ends, bytes, messages })
     }
 }

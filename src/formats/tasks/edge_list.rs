@@ -46,6 +46,10 @@ pub(super) fn read(source: &Source, table: &Table, all_names: bool, weight: Opti
     if let Some([a, b]) = names::lookalikes(&names) {
         tracing::warn!("{}: {} and {} look alike, but are two tasks", source.name(), quoted(a), quoted(b));
     }
+    if let Some((task, name)) = names::misnumbered(&names) {
+        let (file, name) = (source.name(), quoted(name));
+        tracing::warn!("{file}: {name} is a name, and is launched as rank {task}; write ranks as bare numbers");
+    }
     let graph = TaskGraph::from_flows(names.len(), list, measure)?.with_names(names)?;
     let is_lone_pair = graph.task_count() > 2 && graph.row(0).0 == [1] && graph.row(1).0 == [0];
     if table.header().is_none() && table.width() == 2 && is_lone_pair {
@@ -119,9 +123,13 @@ impl<'a> Reader<'a> {
 
     fn check_name(&self, row: &Row, column: usize) -> Result<()> {
         let name = &*row.text(column);
+        let is_rank = |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit());
         match name {
             "" => Err(row.error(format!("column {}: a task is missing", column + 1))),
-            _ if !self.all_names && name.bytes().all(|byte| byte.is_ascii_digit()) => Err(mixed(row, column)),
+            _ if !self.all_names && is_rank(name) => Err(mixed(row, column)),
+            _ if !self.all_names && is_rank(name.trim_matches(['\'', '(', ')', '[', ']'])) => {
+                Err(row.error(format!("{} is a rank in brackets or single quotes; take them off", quoted(name))))
+            }
             _ if row.is_like_comment(column) => Err(row.error(format!(
                 "a row that starts with the task {} would be taken for a comment; put such names in quotes",
                 quoted(name)

@@ -158,3 +158,12 @@ pub(super) fn lookalikes(names: &[String]) -> Option<[&String; 2]> {
     let (first, second) = sorted.tuple_windows().filter(|(a, b)| a.0 == b.0).map(|(a, b)| (a.1, b.1)).min()?;
     Some([first, second].map(|task: usize| &names[task]))
 }
+
+/// The first task whose name, such as `rank 3`, claims another rank than its own.
+pub(super) fn misnumbered(names: &[String]) -> Option<(usize, &String)> {
+    let claim = |name: &str| {
+        let (word, number) = name.split_at_checked("rank".len())?;
+        word.eq_ignore_ascii_case("rank").then(|| number.trim_start_matches([' ', '_', '-']).parse::<usize>().ok())?
+    };
+    names.iter().enumerate().find(|(task, name)| claim(name).is_some_and(|rank| rank != *task))
+}

@@ -28,6 +28,9 @@ pub(super) fn read(source: &Source, measure: Measure) -> Result<TaskGraph> {
     };
     let ranges = pieces::before_lines(text.as_bytes(), graph_start(source, text)?..text.len(), starts_list);
     let mut pieces = pieces::parse_guessed(&ranges, |range| Piece::read(source, text, range))?;
+    if let Some(key) = pieces.iter().find_map(|piece| piece.unused_key) {
+        tracing::warn!("{}: edges without a `weight` weigh 1; their {} is not used", source.name(), quoted(key));
+    }
     let nodes = || pieces.iter().flat_map(|piece| &piece.nodes);
     let (tasks, mut ids) = (nodes().count(), Ids::new(nodes().count()));
     for (&(id, offset, _), task) in nodes().zip(0..) {

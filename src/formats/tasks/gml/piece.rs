@@ -17,6 +17,8 @@ pub(super) struct Piece<'a> {
     /// A node may come after its edges, so their ends still hold the offsets of their ids.
     pub flows: Vec<Flow>,
     pub directed: Option<bool>,
+    /// A key with a number in an edge that has no weight.
+    pub unused_key: Option<&'a str>,
 }
 
 impl<'a> Piece<'a> {
@@ -56,10 +58,17 @@ impl<'a> Piece<'a> {
     }
 
     fn add_edge(&mut self, edge: &List<'a, '_>) -> Result<()> {
+        let bytes = edge.amount(&["bytes", "weight", "value"])?;
+        if bytes.is_none() && self.unused_key.is_none() {
+            let is_known =
+                |key: &str| ["source", "target", "id", "messages"].iter().any(|it| it.eq_ignore_ascii_case(key));
+            let is_unused = |field: &&Field| !is_known(field.key) && numbers::parse(field.value.as_bytes()).is_some();
+            self.unused_key = edge.fields.iter().find(is_unused).map(|field| field.key);
+        }
         self.flows.push(Flow {
             source: edge.required("source")?.offset as u32,
             target: edge.required("target")?.offset as u32,
-            bytes: edge.amount(&["bytes", "weight", "value"])?.unwrap_or(1.0),
+            bytes: bytes.unwrap_or(1.0),
             messages: edge.amount(&["messages"])?.unwrap_or(0.0),
         });
         Ok(())
