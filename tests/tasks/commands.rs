@@ -64,6 +64,21 @@ fn each_commands_help_opens_with_its_own_purpose() {
 }
 
 #[test]
+fn a_newcomers_slips_are_explained() {
+    let folder = Folder::with(&[]);
+    folder.run("init", 0);
+    for (arguments, status, message) in [
+        ("stencil:8x8", 2, "put --pattern before it"),
+        ("job.toml --imbalance 3%", 2, "such as 0.03 for 3%"),
+        ("job.toml --imbalance -1", 2, "imbalance is -1"),
+        ("job.toml --steps 1.5", 2, "expected a whole number"),
+        ("job.toml --steps 1e6", 0, "64 tasks"),
+    ] {
+        assert_has(&folder.run(&format!("plan --machine machine.toml {arguments}"), status).1, message);
+    }
+}
+
+#[test]
 fn every_command_takes_its_format_from_the_extension_or_in_any_case() {
     let folder = Folder::with(&[]);
     folder.run("init", 0);

@@ -8,7 +8,8 @@ use super::choice;
 #[command(next_help_heading = "Goal")]
 pub struct GoalArgs {
     /// How far past the earliest possible finish a slot may run, as a fraction [default: 0.03]
-    #[arg(long, value_name = "FRACTION")]
+    #[arg(long, value_name = "FRACTION", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| text.parse::<f64>().or(Err("expected a fraction, such as 0.03 for 3%")))]
     imbalance: Option<f64>,
     /// Hold each host and NUMA node to its share of the tasks, where they would otherwise pack
     #[arg(long)]

@@ -13,10 +13,10 @@ pub struct TimingArgs {
     #[arg(value_parser = |text: &str| Dimension::Time.parse("time_per_load", text))]
     time_per_load: Option<f64>,
     /// The steps in one run [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = steps)]
     steps: Option<u64>,
     /// The number of steps that the traffic adds up, as in the trace of a whole run [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = steps)]
     traffic_steps: Option<u64>,
     /// Whether a message's size changes its bandwidth and latency [default: mpi]
     #[arg(long, value_parser = choice::<Protocol>())]
@@ -35,4 +35,10 @@ impl TimingArgs {
         timing.protocol = self.protocol.unwrap_or(timing.protocol);
         timing.exchange = self.exchange.unwrap_or(timing.exchange);
     }
+}
+
+/// As in a job file, it may have an exponent.
+fn steps(text: &str) -> Result<u64, &'static str> {
+    let is_count = |number: &f64| (1.0..u64::MAX as f64).contains(number) && number.fract() == 0.0;
+    text.parse().ok().filter(is_count).map(|count| count as u64).ok_or("expected a whole number above 0, such as 1e6")
 }

@@ -42,6 +42,9 @@ impl TrafficArgs {
         options.weight = self.weight;
         options.ranks = self.ranks;
         match (&self.tasks, &self.pattern) {
+            (Some(path), _) if !path.exists() && path.to_string_lossy().parse::<Pattern>().is_ok() => {
+                Err(Error::invalid(format!("{} is no file; for a pattern, put --pattern before it", path.display())))
+            }
             (Some(path), _) => tasks::read(path, &options),
             (None, Some(pattern)) => tasks::generate(pattern, &options),
             (None, None) => Err(Error::invalid("give TASKS or --pattern")),
