@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::numbers::{self, quoted};
-use super::table::header::{counts_from, is_among};
-use super::table::{Row, TOTAL, Table};
+use super::table::header::{TOTAL, counts_from, is_among};
+use super::table::{Row, Table};
 use super::{Source, pieces};
 use crate::Result;
 use crate::graph::check_amount;

@@ -87,6 +87,8 @@ fn doubtful_rows_are_refused() {
         refused("t.csv", &format!("source,target,bytes\n{rows}"), expected);
     }
     refused("t.csv", &",".repeat(300_000), ":1: this row is past the limit of 262144 cells");
+    refused("t.csv", "a,b,n/a\nb,c,5\nc,d,5\n", ":1: this row names the task \"b\", but has no number");
+    refused("t.csv", "a,b\nb,c,5\nc,d,5\n", ":1: this row names the task \"b\", but has no number");
     refused("t.csv", "source,bytes\n0,1200\n", "needs a source and a target");
     refused("t.csv", "0,1,x\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");
     refused("t.csv", "0,1\n1,2,5\n2,3,5\n3,4,5\n", ":1: column 3");

@@ -6,6 +6,8 @@ use itertools::Itertools;
 const INDEX: &[&str] = &["", "unnamed0", "index", "idx", "row", "no", "nr"];
 /// Columns that never hold what a reader is after.
 const REMARKS: &[&str] = &["note", "notes", "comment", "comments", "remark", "remarks", "description", "timestamp"];
+/// What a row or column that sums up the others is called.
+pub(crate) const TOTAL: &[&str] = &["total", "totals", "grandtotal", "subtotal", "sum", "all", "mean", "average"];
 
 /// A column's name in lower case, with only its letters and digits. Lists of names are written so.
 pub(crate) fn plain_name(name: &str) -> String {

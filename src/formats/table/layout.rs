@@ -10,7 +10,7 @@ use crate::formats::Source;
 use crate::formats::numbers::quoted;
 
 pub(super) fn detect<'a>(source: &'a Source, is_header: impl Fn(&[String]) -> bool) -> Result<Table<'a>> {
-    let mut rows = Rows::between_blanks(source, 0)?;
+    let mut rows = Rows::between_blanks(source)?;
     let Some(sample) = Sample::best(&rows, &is_header)? else {
         rows.for_each(|_| Ok(()))?;
         return Err(source.error("there are no rows"));

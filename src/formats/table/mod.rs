@@ -1,12 +1,13 @@
 //! Delimited tables as people save them: any common separator, a title, a header, quotes, comments and blank rows.
 
+mod cells;
 pub(crate) mod header;
 mod layout;
 mod notation;
 mod rows;
 mod sample;
 
-pub(crate) use rows::{Row, Rows, TOTAL};
+pub(crate) use rows::{Row, Rows};
 
 use super::Source;
 use super::numbers::quoted;
@@ -54,6 +55,13 @@ impl<'a> Table<'a> {
     /// The number of cells in the header, or else in most rows.
     pub fn width(&self) -> usize {
         self.width
+    }
+
+    /// The title and header.
+    pub fn rows_above(&self) -> Rows<'a> {
+        let mut above = self.rows.clone();
+        above.range = 0..self.rows.range.start;
+        above
     }
 
     /// The rows below the header.

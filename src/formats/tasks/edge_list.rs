@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use super::columns::Columns;
+use super::columns::{self, Columns};
 use super::flows;
 use super::names::{self, Names};
 use crate::formats::Source;
@@ -25,12 +25,9 @@ pub(super) fn read(source: &Source, table: &Table, all_names: bool, weight: Opti
     if !first.advance()? {
         return Err(source.error("there is no traffic below the header"));
     }
-    if !all_names && reader.columns.ends.iter().any(|&end| first.as_number(end).is_some_and(f64::is_finite)) {
-        let (list, yields) = flows::read_pieces(table.rows(), |rows, places| {
-            let count = flows::fill(rows, places, |row| reader.flow(row, |column| rank(row, column)))?;
-            Ok((count, flows::task_count(&places[..count])))
-        })?;
-        let tasks = yields.into_iter().map(|(_, tasks)| tasks).max().unwrap_or(0);
+    let has_ranks = reader.columns.ends.iter().any(|&end| first.as_number(end).is_some_and(f64::is_finite));
+    if has_ranks && !all_names {
+        let (list, tasks) = reader.ranked_flows()?;
         if table.header().is_none() && starts_with_counts(&list) {
             let message =
                 "this could be traffic, or the numbers of tasks and edges; delete it, or put a header above it";
@@ -43,19 +40,27 @@ pub(super) fn read(source: &Source, table: &Table, all_names: bool, weight: Opti
         return Ok(graph);
     }
     let (names, list) = reader.named_flows()?;
-    if let Some([a, b]) = names::lookalikes(&names) {
-        tracing::warn!("{}: {} and {} look alike, but are two tasks", source.name(), quoted(a), quoted(b));
-    }
-    if let Some((task, name)) = names::misnumbered(&names) {
-        let (file, name) = (source.name(), quoted(name));
-        tracing::warn!("{file}: {name} is a name, and is launched as rank {task}; write ranks as bare numbers");
-    }
+    check_title(table, &names)?;
+    names::note_doubts(source.name(), &names);
     let graph = TaskGraph::from_flows(names.len(), list, measure)?.with_names(names)?;
     let is_lone_pair = graph.task_count() > 2 && graph.row(0).0 == [1] && graph.row(1).0 == [0];
     if table.header().is_none() && table.width() == 2 && is_lone_pair {
         tracing::warn!("{}: the first row is taken for traffic; a header would be source,target", source.name());
     }
     Ok(graph)
+}
+
+/// A first row of traffic that lacks its number looks like a title or a header, but names tasks.
+fn check_title(table: &Table, names: &[String]) -> Result<()> {
+    if table.header().is_some_and(columns::is_header) {
+        return Ok(());
+    }
+    table.rows_above().for_each(|row| match row.texts().iter().take(2).find(|&cell| names.contains(cell)) {
+        Some(task) if row.len() > 1 => {
+            Err(row.error(format!("this row names the task {}, but has no number for its traffic", quoted(task))))
+        }
+        _ => Ok(()),
+    })
 }
 
 /// Whether the first row is `tasks edges` or `tasks tasks edges` of the rows below, as many graph files begin.
@@ -101,6 +106,15 @@ impl<'a> Reader<'a> {
             bytes: bytes.map_or(Ok(if messages.is_some() { 0.0 } else { 1.0 }), |column| row.amount(column))?,
             messages: messages.map_or(Ok(0.0), |column| row.amount(column))?,
         }))
+    }
+
+    /// The flows, and the number of ranks.
+    fn ranked_flows(&self) -> Result<(Vec<Flow>, usize)> {
+        let (list, yields) = flows::read_pieces(self.table.rows(), |rows, places| {
+            let count = flows::fill(rows, places, |row| self.flow(row, |column| rank(row, column)))?;
+            Ok((count, flows::task_count(&places[..count])))
+        })?;
+        Ok((list, yields.into_iter().map(|(_, tasks)| tasks).max().unwrap_or(0)))
     }
 
     /// Each thread numbers the names of its own rows, and these numberings are then merged.

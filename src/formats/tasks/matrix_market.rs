@@ -26,7 +26,7 @@ pub(super) fn read(source: &Source) -> Result<TaskGraph> {
         return Err(source.error_at(banner_at, message));
     };
 
-    let mut sizes = Rows::between_blanks(source, 0)?.before_first();
+    let mut sizes = Rows::between_blanks(source)?.before_first();
     if !sizes.advance()? {
         return Err(source.error("the line with the matrix's size is missing"));
     }

@@ -10,6 +10,7 @@ use foldhash::fast::{FixedState, RandomState};
 use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
+use crate::formats::numbers::quoted;
 use crate::{Result, parallel};
 
 /// Enough to keep each one's table in a cache.
@@ -140,8 +141,19 @@ pub(super) fn merge<T: Send>(pieces: &[Sharded], items: Vec<T>, renumber: impl F
     names
 }
 
+/// Tells the user of names that may not mean what they seem to.
+pub(super) fn note_doubts(file: &str, names: &[String]) {
+    if let Some([a, b]) = lookalikes(names) {
+        tracing::warn!("{file}: {} and {} look alike, but are two tasks", quoted(a), quoted(b));
+    }
+    if let Some((task, name)) = misnumbered(names) {
+        let name = quoted(name);
+        tracing::warn!("{file}: {name} is a name, and is launched as rank {task}; write ranks as bare numbers");
+    }
+}
+
 /// Two names that differ only in letter case or spacing.
-pub(super) fn lookalikes(names: &[String]) -> Option<[&String; 2]> {
+fn lookalikes(names: &[String]) -> Option<[&String; 2]> {
     if names.iter().all(|name| name.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())) {
         return None;
     }
@@ -160,7 +172,7 @@ pub(super) fn lookalikes(names: &[String]) -> Option<[&String; 2]> {
 }
 
 /// The first task whose name, such as `rank 3`, claims another rank than its own.
-pub(super) fn misnumbered(names: &[String]) -> Option<(usize, &String)> {
+fn misnumbered(names: &[String]) -> Option<(usize, &String)> {
     let claim = |name: &str| {
         let (word, number) = name.split_at_checked("rank".len())?;
         word.eq_ignore_ascii_case("rank").then(|| number.trim_start_matches([' ', '_', '-']).parse::<usize>().ok())?
