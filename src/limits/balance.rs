@@ -122,7 +122,10 @@ impl LoadLimit {
     /// Measures a placement against the rule.
     pub fn measure(&self, loads: &[f64], machine: &Machine, slots: &[u32]) -> Balance {
         let mut counts = vec![0u32; machine.slot_count()];
-        slots.iter().for_each(|&slot| counts[slot as usize] += 1);
+        let count = |&slot: &u32| {
+            counts[slot as usize] += 1;
+            counts[slot as usize] as usize
+        };
         let lightest = loads.iter().copied().fold(f64::INFINITY, f64::min);
         let fast_enough = self.by_speed.partition_point(|&slot| self.room(machine.slot(slot).speed) >= lightest);
         Balance {
@@ -131,7 +134,7 @@ impl LoadLimit {
             limit: self.finish,
             limit_raised: self.raised,
             slots_too_slow: self.by_speed.len() - fast_enough,
-            most_tasks_on_a_slot: counts.into_iter().max().unwrap_or(0) as usize,
+            most_tasks_on_a_slot: slots.iter().map(count).max().unwrap_or(0),
         }
     }
 
@@ -172,11 +175,9 @@ fn heaviest_first(loads: &[f64]) -> Vec<u32> {
 pub(crate) fn latest_finish(loads: &[f64], machine: &Machine, slots: &[u32]) -> f64 {
     let mut carried = vec![0.0; machine.slot_count()];
     slots.iter().zip(loads).for_each(|(&slot, load)| carried[slot as usize] += load);
-    (0..)
-        .zip(carried)
-        .filter(|&(_, load)| load > 0.0)
-        .map(|(slot, load)| load / machine.slot(slot).speed)
-        .fold(0.0, f64::max)
+    // Going by the tasks spares a small job the idle slots of a large machine.
+    let taken = slots.iter().map(|&slot| (slot, std::mem::take(&mut carried[slot as usize])));
+    taken.filter(|&(_, load)| load > 0.0).map(|(slot, load)| load / machine.slot(slot).speed).fold(0.0, f64::max)
 }
 
 /// Total load over total speed, raised for whole units where the loads are whole numbers.

@@ -22,9 +22,8 @@ pub(crate) fn usable_slots(machine: &Machine, tasks: usize, spread: bool) -> Res
 /// The slots that are neither reserved nor on a host that is drained or granted nothing, ascending.
 pub(crate) fn free_slots(machine: &Machine) -> Vec<u32> {
     let (mut free, mut is_reserved) = (Vec::with_capacity(machine.slot_count()), Vec::new());
-    for (index, host) in
-        machine.hosts().iter().enumerate().filter(|(_, host)| !host.drained && host.max_tasks != Some(0))
-    {
+    let open = machine.hosts().iter().enumerate().filter(|(_, host)| !host.drained && host.max_tasks != Some(0));
+    for (index, host) in open {
         if host.reserved_cores.is_empty() {
             free.extend(machine.slots_of(index));
             continue;

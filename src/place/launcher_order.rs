@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Problem;
+use crate::limits::by_host;
 
 /// Tasks in their order fill the slots in theirs: one each, or by load in proportion to speed.
 pub(crate) fn block_order(problem: &Problem) -> Vec<u32> {
@@ -27,7 +28,7 @@ pub(crate) fn block_order(problem: &Problem) -> Vec<u32> {
 /// Tasks are dealt to the hosts in turn, each taking its host's next slot.
 pub(crate) fn cyclic_order(problem: &Problem) -> Vec<u32> {
     let (machine, tasks) = (problem.machine, problem.graph.task_count());
-    let mut hosts = problem.usable.chunk_by(|&a, &b| machine.host_of(a) == machine.host_of(b)).collect_vec();
+    let mut hosts = by_host(machine, &problem.usable).take(tasks).map(|(_, slots)| slots).collect_vec();
     let mut dealt = Vec::new();
     while !hosts.is_empty() && dealt.len() < tasks {
         hosts.retain_mut(|free| {

@@ -49,7 +49,8 @@ impl Packing {
         }
         // With a task to a slot, a load only rules out the slots that are too slow for it.
         let takes_some = |&&slot: &&u32| (lightest..heaviest).contains(&problem.room(slot));
-        let classes = problem.usable.iter().filter(takes_some).map(|&slot| problem.room(slot));
+        let candidates = if lightest < heaviest { &problem.usable[..] } else { &[] };
+        let classes = candidates.iter().filter(takes_some).map(|&slot| problem.room(slot));
         let classes = classes.dedup().sorted_by(f64::total_cmp).dedup().collect_vec();
         let mut seats = vec![0.0; problem.machine.slot_count()];
         problem.usable.iter().for_each(|&slot| seats[slot as usize] = f64::from(problem.room(slot) >= lightest));

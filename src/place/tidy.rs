@@ -1,8 +1,9 @@
 //! Picks, among placements that differ only by the machine's symmetries, the one that reads best: rank 0 on the first
 //! host, and ranks ascending within a socket.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
+use foldhash::quality::FixedState;
 use itertools::Itertools;
 
 use super::Problem;
@@ -46,7 +47,7 @@ impl Tidier<'_> {
         for group in self.groups {
             let slots = group.slots.iter().map(|&slot| self.slot_outline(slot));
             let members = slots.chain(group.children.iter().map(|&child| self.outlines[child as usize]));
-            let mut hasher = DefaultHasher::new();
+            let mut hasher = FixedState::default().build_hasher();
             group.distance.map(f64::to_bits).hash(&mut hasher);
             members.clone().map(|(kind, _)| kind).dedup_with_count().for_each(|run| run.hash(&mut hasher));
             self.outlines.push((hasher.finish(), members.map(|(_, task)| task).min().unwrap_or(u32::MAX)));

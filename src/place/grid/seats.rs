@@ -53,9 +53,11 @@ impl<'a> Room<'a> {
         let load = uneven_loads.map_or(heaviest, |loads| loads.iter().sum::<f64>() / tasks as f64);
         let most = if limit.exclusive { 1 } else { tasks as u32 };
         let mut on_slot = vec![0; machine.slot_count()];
+        let fitting = |room: f64| if load > 0.0 { room / load } else { f64::INFINITY };
+        // Uneven loads may fill a slot to its last part.
+        let rounding = if uneven_loads.is_some() { 1.0 - 1e-9 } else { 0.0 };
         for &slot in &problem.usable {
-            let fitting = if load > 0.0 { limit.room(machine.slot(slot).speed) / load } else { f64::INFINITY };
-            on_slot[slot as usize] = most.min(if uneven_loads.is_some() { fitting.ceil() } else { fitting } as u32);
+            on_slot[slot as usize] = most.min((fitting(problem.room(slot)) + rounding) as u32);
         }
         let mut in_group: Vec<usize> = Vec::new();
         for group in &machine.hierarchy().groups {
