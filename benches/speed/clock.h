@@ -1,0 +1,8 @@
+#include <time.h>
+
+// In seconds.
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + 1e-9 * time.tv_nsec;
+}
