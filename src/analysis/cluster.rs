@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use tracing::info_span;
 
 use super::{Vertex, kmeans};
-use crate::spectral::{Laplacian, Operator};
+use crate::spectral::{Effort, Laplacian, Operator};
 use crate::{Error, Result, TaskGraph};
 
-/// The residual is mostly ripple, so the vectors are far closer than this, and than k-means can tell.
-const TOLERANCE: f64 = 0.03;
+/// Gives eigenvalues to about three digits, and vectors closer than k-means can tell.
+const EFFORT: Effort = Effort::rough(0.03);
 /// Stretches the axes that tell components apart, or k-means may join two of them to divide a third further.
 const APART: f64 = 100.0;
 
@@ -93,7 +93,7 @@ pub fn cluster(graph: &TaskGraph, options: &ClusterOptions) -> Result<Clustering
         (labels, most - 1, vec![0.0; most], true)
     } else {
         let for_k = if options.k.is_some() { options.dimensions.unwrap_or(most - 1) } else { most };
-        let found = operator.modes(1 + for_k.max(options.dimensions.unwrap_or(0)), TOLERANCE)?;
+        let found = operator.modes(1 + for_k.max(options.dimensions.unwrap_or(0)), EFFORT)?;
         let k = options.k.unwrap_or_else(|| eigengap(&found.values[..=most]).max(components.len()));
         let dimensions = options.dimensions.unwrap_or(k - 1);
         let points = embedding(&found.vectors[..=dimensions], laplacian, components.len());

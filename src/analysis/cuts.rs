@@ -6,7 +6,7 @@ use tracing::info_span;
 
 use super::{Vertex, flow};
 use crate::spectral::sweep::{ascending, best_ratio, members};
-use crate::spectral::{Laplacian, Operator, Pencil};
+use crate::spectral::{Effort, Laplacian, Operator, Pencil};
 use crate::{Error, Result, TaskGraph, parallel};
 
 const TOLERANCE: f64 = 1e-8;
@@ -77,7 +77,7 @@ pub fn cuts(graph: &TaskGraph, options: &CutOptions) -> Result<Cuts> {
     let masses = if options.laplacian.uses_loads() { graph.loads().into() } else { vec![1.0; n] };
     let cutter = Cutter::new(graph, masses)?;
     let st = options.between.map(|ends| cutter.between(ends)).transpose()?;
-    let (found, minimum) = parallel::join(|| operator.modes(2, TOLERANCE), || cutter.minimum());
+    let (found, minimum) = parallel::join(|| operator.modes(2, Effort::exact(TOLERANCE)), || cutter.minimum());
     let found = found?;
     let (mode, order) = (&found.vectors[1], ascending(&found.vectors[1]));
     let value = |at: usize| mode[order[at] as usize];

@@ -6,7 +6,7 @@ use tracing::info_span;
 use crate::spectral::{self, Effort, Laplacian, Operator, Pencil};
 use crate::{TaskGraph, parallel};
 
-const FOR_THE_EYE: Effort = Effort { tolerance: 1e-3, iterations: 100 };
+const FOR_THE_EYE: Effort = Effort { iterations: 100, ..Effort::rough(1e-3) };
 /// The share of a tile's side that is left empty at each edge.
 const MARGIN: f64 = 0.04;
 

@@ -5,7 +5,7 @@ use tracing::info_span;
 
 use super::Vertex;
 use crate::spectral::sweep::{ascending, best_ratio};
-use crate::spectral::{Laplacian, Operator, potential};
+use crate::spectral::{Effort, Laplacian, Operator, potential};
 use crate::{Error, Result, TaskGraph};
 
 /// What [`spectrum`] computes.
@@ -86,7 +86,7 @@ pub fn spectrum(graph: &TaskGraph, options: &SpectrumOptions) -> Result<Spectrum
         return Err(Error::invalid("the number of eigenvalues must be at least 1"));
     }
     let operator = options.operator(graph)?;
-    let found = operator.modes(options.count.max(2), options.tolerance)?;
+    let found = operator.modes(options.count.max(2), Effort::exact(options.tolerance))?;
     let (n, pencil) = (graph.task_count(), operator.pencil());
     let laplacian = Some(options.laplacian).filter(|_| options.potential.is_none());
     let rho = match laplacian {

@@ -6,7 +6,7 @@ use tracing::info_span;
 use crate::spectral::{self, Effort, Operator};
 use crate::{Error, Result, TaskGraph};
 
-const ACCURATE: Effort = Effort { tolerance: 1e-10, iterations: 3000 };
+const ACCURATE: Effort = Effort::exact(1e-10);
 /// Components whose leading eigenvalues are this close share the lead.
 const TIE: f64 = 1e-9;
 /// The sum of the errors that PageRank may be left with.
@@ -48,6 +48,8 @@ pub(super) fn pagerank(graph: &TaskGraph, damping: f64, directed: bool) -> Resul
     }
     let per_weight = sent.iter().map(|sent| if sent.is_normal() { damping / sent } else { 0.0 }).collect_vec();
     let (mut ranks, mut offers, mut next) = (vec![1.0 / n as f64; n], vec![0.0; n], vec![0.0; n]);
+    // Each step shrinks the last by the damping, which holds also where a hub's rounding hides it.
+    let mut step = f64::INFINITY;
     for _ in 0..PAGERANK_ITERATIONS {
         (0..n).for_each(|i| offers[i] = ranks[i] * per_weight[i]);
         if let Some(flows) = flows {
@@ -61,7 +63,8 @@ pub(super) fn pagerank(graph: &TaskGraph, damping: f64, directed: bool) -> Resul
         let jump = (1.0 - next.iter().sum::<f64>()) / n as f64;
         let moves =
             ranks.iter_mut().zip(&next).map(|(rank, next)| (std::mem::replace(rank, next + jump) - *rank).abs());
-        if moves.sum::<f64>() * damping <= PAGERANK_ERROR * (1.0 - damping) {
+        step = moves.sum::<f64>().min(step * damping);
+        if step * damping <= PAGERANK_ERROR * (1.0 - damping) {
             return Ok((ranks, true));
         }
     }

@@ -6,7 +6,7 @@ use super::{Effort, dense, lowest};
 
 /// The most eigenvalues that are certified by inertia.
 const MOST: usize = 7;
-const ESTIMATE: Effort = Effort { tolerance: 0.05, iterations: 20 };
+const ESTIMATE: Effort = Effort { iterations: 20, ..Effort::exact(0.05) };
 /// Nanoseconds for each entry of K: to order the vertices, and to estimate the eigenvalues.
 const ORDERING_WORK: f64 = 100.0;
 const ESTIMATE_WORK: f64 = 400.0;

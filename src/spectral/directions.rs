@@ -5,7 +5,7 @@ use super::solve::{self, Effort};
 use super::tiny;
 use crate::Start;
 
-const ROUGH: Effort = Effort { tolerance: 0.05, iterations: 12 };
+const ROUGH: Effort = Effort { iterations: 12, ..Effort::exact(0.05) };
 
 /// Up to `count` lowest non-trivial eigenvectors, each divided by the ground state.
 ///
@@ -89,8 +89,7 @@ mod tests {
         let operator = Operator::new(graph, laplacian).unwrap();
         let found = of(graph, start, 4);
         assert_eq!(found.len(), 4.min(graph.task_count() - 1));
-        let exact =
-            solve::lowest(operator.pencil(), found.len() + 1, Effort { tolerance: 1e-3, iterations: 200 }).values;
+        let exact = solve::lowest(operator.pencil(), found.len() + 1, Effort::exact(1e-3)).values;
         let pencil = operator.pencil();
         let inner = |a: &[f32], b: &[f32]| (0..a.len()).map(|i| f64::from(a[i] * b[i]) * pencil.mass[i]).sum::<f64>();
         for (index, f) in found.iter().enumerate() {

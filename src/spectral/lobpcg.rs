@@ -6,12 +6,11 @@ use faer::Mat;
 use multiversion::multiversion;
 
 use super::factor::Factor;
-use super::multigrid::{Multigrid, Scratch};
+use super::multigrid::{Coarse, Multigrid, Scratch};
 use super::panel::{self, LANES, Panel, Quad};
 use super::pencil::{Pencil, multiply};
 use super::solve::{Effort, Solution};
 use super::{dense, lanczos};
-
 use crate::parallel;
 
 /// After this many iterations, and at each doubling, a shifted factor is considered in place of the multigrid.
@@ -25,9 +24,14 @@ const CHEAP_FACTOR: f64 = 800.0;
 const RECENTRE: usize = 4;
 /// A residual this small against the terms that it is the sum of is rounding.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
-
 /// A residual this small against the eigenvalue is enough, however near the next one is.
 const CROWDED: f64 = 1e-7;
+/// Residuals that grow this much in one step have been spoilt by nearly dependent directions.
+const SETBACK: f64 = 30.0;
+/// The iterations on each coarse level of a start.
+const COARSE_ITERATIONS: usize = 3;
+/// Eigenvectors are even within aggregates if their values are under this share of the softest vertex's own.
+const SMOOTH: f64 = 0.05;
 
 /// Four of the block's vectors, with the panels that go with them.
 #[derive(Default)]
@@ -55,20 +59,21 @@ pub(super) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution 
     let is_worth_factor = effort.tolerance < TIGHT && (block > LANES || n <= LARGE) && pencil.is_narrow();
     let factor = is_worth_factor.then(|| Factor::within(pencil, CHEAP_FACTOR)).flatten();
     let start = factor.as_ref().and_then(|factor| lanczos::lowest(pencil, factor, count, block, effort.tolerance));
-    let start = start.unwrap_or_else(|| parallel::map(0..block / LANES, |index| pencil.random_panel(index)));
     let mut inverse = factor.map_or_else(|| Multigrid::new(pencil), |factor| Multigrid::Exact(Box::new(factor)));
+    let start = start.unwrap_or_else(|| coarse_start(pencil, &inverse, block));
     let mut strips = parallel::map(start, |x| Strip::new(pencil, x));
     let mut values = vec![0.0; block];
     let (mut converged, mut iterations, mut waiting) = (false, 0, None);
-    while rayleigh_ritz(pencil, &mut strips, &mut values, iterations > 0).is_some() {
-        let measures = parallel::map(strips.iter_mut().zip(values.as_chunks().0), |(strip, &values)| {
-            strip.measure(pencil, Quad(values), iterations % RECENTRE == RECENTRE - 1)
-        });
+    let (mut are_steps, mut last_excess) = (false, f64::INFINITY);
+    while rayleigh_ritz(pencil, &mut strips, &mut values, are_steps).is_some() {
+        let measures = measure(pencil, &mut strips, &values, iterations % RECENTRE == RECENTRE - 1);
         let residual = |k: usize| measures[k / LANES][0].0[k % LANES].sqrt();
         let rounding = |k: usize| ROUNDING * measures[k / LANES][1].0[k % LANES].sqrt();
         // Eigenvalues that crowd together are told apart only by a residual that is small against their spread.
         let crowded = (effort.tolerance * 4.0 * (values[block - 1] - values[0])).max(CROWDED * values[0]);
-        converged = (0..count).all(|k| residual(k) <= (effort.tolerance * values[k]).min(crowded).max(rounding(k)));
+        let aim = |k: usize| (effort.tolerance * values[k]).min(crowded).max(rounding(k));
+        let excess = (0..count).map(|k| residual(k) / aim(k)).fold(0.0, f64::max);
+        converged = (0..count).all(|k| residual(k) <= aim(k));
         if converged || iterations == effort.iterations {
             break;
         }
@@ -77,11 +82,47 @@ pub(super) fn lowest(pencil: &Pencil, count: usize, effort: Effort) -> Solution 
             let margin = (values[block - 1] - values[0]) / 4.0 + residual(0);
             shift_and_invert(pencil, &mut inverse, &mut waiting, iterations, values[0], margin);
         }
-        parallel::map(&mut strips, |strip| strip.precondition(pencil, &inverse));
+        let energies = parallel::map(&mut strips, |strip| strip.precondition(pencil, &inverse));
+        let is_ripple = |k: usize| energies[k / LANES].is_some_and(|it| it.0[k % LANES] * values[k] <= aim(k).powi(2));
+        converged = effort.ignores_ripple && (0..count).all(is_ripple);
+        if converged {
+            break;
+        }
+        are_steps = excess <= SETBACK * std::mem::replace(&mut last_excess, excess);
+        if !are_steps {
+            parallel::map(&mut strips, |strip| strip.restart(pencil));
+        }
     }
     let vector = |k: usize| (0..n).map(|i| strips[k / LANES].x[i].0[k % LANES]).collect();
     values.truncate(count);
     Solution { values, vectors: (0..count).map(vector).collect(), components: 1, converged, iterations }
+}
+
+/// The rough eigenvectors of the next coarser level, where they are cheap and cannot miss a low one. Otherwise random.
+fn coarse_start(pencil: &Pencil, inverse: &Multigrid, block: usize) -> Vec<Panel> {
+    let is_useful = |coarse: &&Coarse| coarse.pencil.len() > 8 * block && 3 * coarse.pencil.size() < pencil.size();
+    let from_below = |Coarse { aggregate_of, pencil: coarse, below }: &Coarse| {
+        let mut strips = parallel::map(coarse_start(coarse, below, block), |x| Strip::new(coarse, x));
+        let mut values = vec![0.0; block];
+        rayleigh_ritz(coarse, &mut strips, &mut values, false)?;
+        for _ in 0..COARSE_ITERATIONS {
+            measure(coarse, &mut strips, &values, false);
+            parallel::map(&mut strips, |strip| strip.precondition(coarse, below));
+            rayleigh_ritz(coarse, &mut strips, &mut values, true)?;
+        }
+        let spread = |strip: &Strip| aggregate_of.iter().map(|&aggregate| strip.x[aggregate as usize]).collect();
+        let softest =
+            pencil.diagonal.iter().zip(&pencil.mass).map(|(diagonal, mass)| diagonal / mass).reduce(f64::min)?;
+        (values[block - 1] < SMOOTH * softest).then(|| parallel::map(&strips, spread))
+    };
+    let random = || parallel::map(0..block / LANES, |index| pencil.random_panel(index));
+    inverse.coarse().filter(is_useful).and_then(from_below).unwrap_or_else(random)
+}
+
+/// [`Strip::measure`] for each.
+fn measure(pencil: &Pencil, strips: &mut [Strip], values: &[f64], recentres: bool) -> Vec<[Quad; 2]> {
+    let strips = strips.iter_mut().zip(values.as_chunks().0);
+    parallel::map(strips, |(strip, &values)| strip.measure(pencil, Quad(values), recentres))
 }
 
 /// Moves x to the lowest Ritz vectors in the span of x, and of p and w if there `are_steps`.
@@ -154,14 +195,26 @@ impl Strip {
         residual(pencil, values, &self.x, &self.x_image, &mut self.w_image)
     }
 
-    fn precondition(&mut self, pencil: &Pencil, inverse: &Multigrid) {
+    /// Returns the residual's squared norm under the inverse, unless that is exact and so leaves no ripple.
+    fn precondition(&mut self, pencil: &Pencil, inverse: &Multigrid) -> Option<Quad> {
         if self.w.is_empty() {
             [self.p, self.p_image, self.w] = from_fn(|_| vec![Quad::ZERO; pencil.len()]);
             self.scratch = inverse.scratch();
         }
         inverse.solve(pencil, &mut self.w_image, &mut self.w, &mut self.scratch);
         pencil.centre(&mut self.w);
+        let energy = matches!(inverse, Multigrid::Smoothed(..)).then(|| panel::dot(&self.w, &self.w_image));
         multiply(pencil, &self.w, &mut self.w_image);
+        energy
+    }
+
+    /// A step of plain inverse iteration, which takes rounding out where a search among directions puts it in.
+    fn restart(&mut self, pencil: &Pencil) {
+        self.x.iter_mut().zip(&self.w).for_each(|(x, &w)| *x = *x - w);
+        pencil.centre(&mut self.x);
+        multiply(pencil, &self.x, &mut self.x_image);
+        self.p.fill(Quad::ZERO);
+        self.p_image.fill(Quad::ZERO);
     }
 }
 

@@ -29,9 +29,9 @@ pub(super) struct Smoother {
 }
 
 pub(super) struct Coarse {
-    aggregate_of: Vec<u32>,
-    pencil: Pencil,
-    below: Multigrid,
+    pub aggregate_of: Vec<u32>,
+    pub pencil: Pencil,
+    pub below: Multigrid,
 }
 
 /// The panels that one cycle needs on each coarse level.
@@ -56,7 +56,7 @@ impl Multigrid {
         Self::Smoothed(smoother, coarse)
     }
 
-    fn coarse(&self) -> Option<&Coarse> {
+    pub fn coarse(&self) -> Option<&Coarse> {
         if let Self::Smoothed(_, coarse) = self { coarse.as_deref() } else { None }
     }
 

@@ -11,7 +11,6 @@ use crate::{Error, Result, TaskGraph};
 
 /// The most entries, vertices × vectors, that one call may ask for.
 pub const MAX_EIGENVECTOR_ENTRIES: usize = 1 << 25;
-const MAX_ITERATIONS: usize = 3000;
 
 /// A Laplacian of a graph with weights A, degrees D and loads ρ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize)]
@@ -153,14 +152,14 @@ impl Operator {
     /// # Errors
     /// [`Error::Invalid`] past [`MAX_EIGENVECTOR_ENTRIES`], or if the tolerance is not between 0 and 1.
     pub fn eigenpairs(&self, count: usize, tolerance: f64) -> Result<Eigenpairs> {
-        let mut found = self.modes(count, tolerance)?;
+        let mut found = self.modes(count, Effort::exact(tolerance))?;
         found.vectors.iter_mut().for_each(|mode| *mode = self.eigenvector(mode));
         Ok(found)
     }
 
     /// As [`Self::eigenpairs`], but with the pencil's vectors f: a Laplacian's eigenvectors ÷ its ground state.
-    pub(crate) fn modes(&self, count: usize, tolerance: f64) -> Result<Eigenpairs> {
-        let n = self.pencil.len();
+    pub(crate) fn modes(&self, count: usize, effort: Effort) -> Result<Eigenpairs> {
+        let (n, tolerance) = (self.pencil.len(), effort.tolerance);
         let count = count.min(n);
         if n * count > MAX_EIGENVECTOR_ENTRIES.max(4 * n) {
             return Err(Error::invalid(format!(
@@ -170,7 +169,7 @@ impl Operator {
         if !(tolerance > 0.0 && tolerance < 1.0) {
             return Err(Error::invalid(format!("the tolerance is {tolerance}, but must be between 0 and 1")));
         }
-        let mut found = solve::lowest(&self.pencil, count, Effort { tolerance, iterations: MAX_ITERATIONS });
+        let mut found = solve::lowest(&self.pencil, count, effort);
         for mode in &mut found.vectors {
             let noise = 1e-6 * largest(mode.iter().map(|entry| entry.abs()));
             let sign = mode.iter().find(|entry| entry.abs() > noise).map_or(1.0, |entry| entry.signum());

@@ -11,7 +11,19 @@ const DENSE: usize = 64;
 pub(crate) struct Effort {
     /// The residual to reach, as a share of the eigenvalue.
     pub tolerance: f64,
+    /// Weighs the residual by the inverse, so that ripple counts as little as it changes a vector's shape.
+    pub ignores_ripple: bool,
     pub iterations: usize,
+}
+
+impl Effort {
+    pub const fn exact(tolerance: f64) -> Self {
+        Self { tolerance, ignores_ripple: false, iterations: 3000 }
+    }
+
+    pub const fn rough(tolerance: f64) -> Self {
+        Self { ignores_ripple: true, ..Self::exact(tolerance) }
+    }
 }
 
 /// Ascending eigenvalues, and vectors f that are orthonormal under the masses.

@@ -98,6 +98,32 @@ fn a_rank_that_talks_to_all_does_not_stall_the_solver() {
 }
 
 #[test]
+fn light_switches_over_many_like_hosts_do_not_spoil_the_solver() {
+    // As a machine's graph: a top switch, 14 pods of 6 leaves, and 12 hosts on each leaf.
+    let pods = (1..15).map(|pod| (0, pod, 1.0 / 100.0));
+    let leaves = (0..84).map(|leaf| (1 + leaf / 6, 15 + leaf, 1.0 / 50.0));
+    let hosts = (0..1008).map(|host| (15 + host / 12, 99 + host, 1.0 / 20.0));
+    let pairs: Vec<_> = pods.chain(leaves).chain(hosts).collect();
+    let graph = weighted(&pairs, &[vec![0.01; 99], vec![1.0; 1008]].concat());
+    let found = Operator::new(&graph, Laplacian::Literal).unwrap().eigenpairs(8, 1e-8).unwrap();
+    // The hosts of a pod swing together, on three springs in series.
+    let expected = 1.0 / (72.0 * (100.0 / 1e-4 + 50.0 / 6e-4 + 20.0 / 0.72));
+    assert!(found.converged && found.iterations < 40, "{} iterations", found.iterations);
+    assert_near(&found.values[1..], &[expected; 7], 1e-4 * expected);
+}
+
+#[test]
+fn a_start_from_coarse_levels_misses_no_eigenvalue() {
+    // The lowest vector lives on one vertex, which no coarse level has.
+    let pairs = torus_pairs(40, 30).into_iter().chain([(0, 1200, 1e-4)]);
+    let operator = Operator::new(&TaskGraph::from_pairs(1201, pairs).unwrap(), Laplacian::Plain).unwrap();
+    let first = 2.0 - 2.0 * (TAU / 40.0).cos();
+    assert_near(&operator.eigenpairs(4, 1e-3).unwrap().values, &[0.0, 1e-4, first, first], 1e-6);
+    let plain = Operator::new(&torus(40, 30), Laplacian::Plain).unwrap();
+    assert_near(&plain.eigenpairs(3, 1e-3).unwrap().values, &[0.0, first, first], 1e-6);
+}
+
+#[test]
 fn each_component_gives_a_zero() {
     let graph = weighted(&[(0, 1, 1.0), (2, 3, 2.0), (3, 4, 0.0)], &[1.0; 5]);
     assert_near(

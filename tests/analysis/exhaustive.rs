@@ -97,3 +97,13 @@ fn only_a_task_that_stands_out_is_a_hub() {
     let hubs = analysis::hubs(&star).into_iter().map(|hub| (hub.task, hub.share, hub.partners)).collect_vec();
     assert_eq!(hubs, [(Vertex::Rank(0), 1.0, 8)]);
 }
+
+#[test]
+fn pagerank_of_a_large_star_converges_to_its_closed_form() {
+    let star = "star:30000".parse::<rhomap::graph::Pattern>().unwrap().graph().unwrap();
+    let mut options = analysis::CentralityOptions::default();
+    options.only = vec![analysis::Score::PageRank];
+    let found = analysis::centrality(&star, &options).unwrap();
+    assert!(found.converged);
+    assert_near(&found.pagerank[..1], &[(0.85 + 0.15 / 30000.0) / 1.85], 1e-9);
+}
