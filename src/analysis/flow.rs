@@ -1,4 +1,7 @@
 //! Minimum cuts by Dinic's blocking flows, from one vertex into a set of sinks.
+//!
+//! The global cut takes one flow for each vertex, so each must be exact and stay local. The solver's push and relabel is
+//! neither: it measures a whole band at once, in single precision.
 
 use crate::spectral::Pencil;
 

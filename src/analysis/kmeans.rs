@@ -1,5 +1,7 @@
 //! Weighted k-means: greedy k-means++ starts and Lloyd's iterations, on blocks of points in vector lanes.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use multiversion::multiversion;
 
@@ -10,6 +12,8 @@ const STARTS: usize = 10;
 const MOST_ITERATIONS: usize = 300;
 /// The iterations end when one lowers the sum of squares by less than this share.
 const SETTLED: f64 = 1e-4;
+/// Among many points, all starts but the first see a sample of this many for each cluster.
+const SAMPLE_PER_CLUSTER: usize = 400;
 const LANES: usize = 16;
 
 type Block = [f32; LANES];
@@ -20,10 +24,28 @@ pub(super) fn labels(coordinates: &[Vec<f64>], weights: &[f64], k: usize, seed: 
         return vec![0; weights.len()];
     }
     let points = Points::new(coordinates, weights);
-    let run = |start| points.settle(points.spread_centres(k, &mut Random::new(seed).branch(start)));
-    let runs = parallel::map(0..STARTS, run);
-    let best = runs.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|run| run.1).unwrap_or_default();
-    best.as_flattened()[..weights.len()].into()
+    let start = |points: &Points, run| points.settle(points.spread_centres(k, &mut Random::new(seed).branch(run)));
+    let better = |a: Clusters, b: Clusters| if b.squares < a.squares { b } else { a };
+    let best_on = |points: &Points, runs: Range<usize>| {
+        parallel::map(runs, |run| start(points, run)).into_iter().reduce(better).expect("there are starts")
+    };
+    let best = if weights.len() < 3 * SAMPLE_PER_CLUSTER * k {
+        best_on(&points, 0..STARTS)
+    } else {
+        let first = start(&points, 0);
+        let sample = points.sample(&first, SAMPLE_PER_CLUSTER * k, &mut Random::new(seed));
+        better(first, points.settle(best_on(&sample, 1..STARTS).centres))
+    };
+    best.nearest.centres.as_flattened()[..weights.len()].into()
+}
+
+/// The end of one start.
+struct Clusters {
+    /// The weighted sum of squares.
+    squares: f64,
+    centres: Vec<f32>,
+    masses: Vec<f64>,
+    nearest: Nearest,
 }
 
 struct Points {
@@ -60,8 +82,33 @@ impl Points {
         }
     }
 
+    fn coordinate(&self, index: usize, axis: usize) -> f32 {
+        self.blocks[index / LANES * self.dimensions + axis][index % LANES]
+    }
+
     fn point(&self, index: usize) -> impl Iterator<Item = f32> + '_ {
-        self.blocks[index / LANES * self.dimensions..][..self.dimensions].iter().map(move |block| block[index % LANES])
+        (0..self.dimensions).map(move |axis| self.coordinate(index, axis))
+    }
+
+    /// A coreset (Feldman and Langberg): small clusters and far points are drawn more often, and weigh less for it.
+    fn sample(&self, rough: &Clusters, count: usize, random: &mut Random) -> Self {
+        let (weights, Nearest { centres, squares }) = (self.weights.as_flattened(), &rough.nearest);
+        let per_square = rough.masses.len() as f64 / rough.squares.max(1e-30);
+        let appeal = |index: usize| {
+            let mass = rough.masses[centres.as_flattened()[index] as usize];
+            1.0 / mass.max(1e-30) + f64::from(squares.as_flattened()[index]) * per_square
+        };
+        let lottery = Lottery::new((0..weights.len()).map(|index| f64::from(weights[index]) * appeal(index)));
+        let drawn = (0..count).map(|_| lottery.draw(random)).collect_vec();
+        let block = |drawn: &[usize], value: &dyn Fn(usize) -> f32| -> Block {
+            std::array::from_fn(|lane| drawn.get(lane).map_or(0.0, |&index| value(index)))
+        };
+        let axes = drawn.chunks(LANES).cartesian_product(0..self.dimensions);
+        Self {
+            dimensions: self.dimensions,
+            blocks: axes.map(|(drawn, axis)| block(drawn, &|index| self.coordinate(index, axis))).collect(),
+            weights: drawn.chunks(LANES).map(|drawn| block(drawn, &|index| appeal(index).recip() as f32)).collect(),
+        }
     }
 
     fn far_from_all(&self) -> Nearest {
@@ -75,17 +122,13 @@ impl Points {
         let (mut trial, mut best) = (nearest.clone(), nearest.clone());
         for chosen in 0..k {
             let chances = nearest.squares.as_flattened().iter().zip(self.weights.as_flattened());
-            let running = chances.scan(0.0, |sum, (&square, &weight)| {
-                *sum += f64::from(square * weight);
-                Some(*sum)
-            });
-            let running = running.collect_vec();
-            let Some(&total) = running.last().filter(|&&total| total > 0.0) else { break };
+            let lottery = Lottery::new(chances.map(|(square, weight)| f64::from(square * weight)));
+            if lottery.total() == 0.0 {
+                break;
+            }
             let mut winner = (f64::INFINITY, Vec::new());
             for _ in 0..if chosen == 0 { 1 } else { 2 + (k as f64).ln() as usize } {
-                let drawn = random.below(1 << 30) as f64 / f64::from(1 << 30) * total;
-                let centre =
-                    self.point(running.partition_point(|&sum| sum <= drawn).min(running.len() - 1)).collect_vec();
+                let centre = self.point(lottery.draw(random)).collect_vec();
                 trial.squares.copy_from_slice(&nearest.squares);
                 let squares = approach(self, &centre, &mut trial);
                 if squares < winner.0 {
@@ -99,8 +142,8 @@ impl Points {
         centres
     }
 
-    /// Lloyd's iterations. Returns the weighted sum of squares, and the labels.
-    fn settle(&self, mut centres: Vec<f32>) -> (f64, Vec<[u32; LANES]>) {
+    /// Lloyd's iterations.
+    fn settle(&self, mut centres: Vec<f32>) -> Clusters {
         let (dimensions, weights) = (self.dimensions, self.weights.as_flattened());
         let k = centres.len() / dimensions;
         // Points start in a spare last cluster, and the sums change only by those that move.
@@ -131,7 +174,30 @@ impl Points {
                 *along = (sums[at] / masses[at / dimensions]) as f32;
             }
         }
-        (squares, labels)
+        Clusters { squares, centres, masses, nearest }
+    }
+}
+
+/// Draws indices in proportion to their chances, of which it holds the running sums.
+struct Lottery(Vec<f64>);
+
+impl Lottery {
+    fn new(chances: impl Iterator<Item = f64>) -> Self {
+        let mut sum = 0.0;
+        let running = chances.map(|chance| {
+            sum += chance;
+            sum
+        });
+        Self(running.collect())
+    }
+
+    fn total(&self) -> f64 {
+        self.0[self.0.len() - 1]
+    }
+
+    fn draw(&self, random: &mut Random) -> usize {
+        let drawn = random.below(1 << 30) as f64 / f64::from(1 << 30) * self.total();
+        self.0.partition_point(|&sum| sum <= drawn).min(self.0.len() - 1)
     }
 }
 

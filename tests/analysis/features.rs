@@ -72,6 +72,18 @@ fn a_full_graph_past_the_limit_is_refused() {
 }
 
 #[test]
+fn a_tiny_class_among_thousands_is_not_lost_to_sampling() {
+    let ring = |first: u32, size: u32| {
+        (0..size).flat_map(move |i| [1, 37].map(|step| (first + i, first + (i + step) % size, 1.0)))
+    };
+    let pairs = ring(0, 2000).chain(ring(2000, 2000)).chain(ring(4000, 3)).chain([(0, 2000, 1e-3), (5, 4000, 1e-5)]);
+    let mut options = ClusterOptions::default();
+    options.k = Some(3);
+    let found = analysis::cluster(&rhomap::TaskGraph::from_pairs(4003, pairs).unwrap(), &options).unwrap();
+    assert_eq!(found.sizes, [2000, 2000, 3]);
+}
+
+#[test]
 fn the_rand_index_has_its_published_values() {
     let index = |known: &[u8], found: &[u8]| analysis::adjusted_rand_index(known, found).unwrap();
     let found =
