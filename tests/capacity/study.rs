@@ -162,6 +162,22 @@ fn each_host_and_switch_is_lost_in_turn() {
 }
 
 #[test]
+fn interchangeable_parts_share_an_outcome_under_their_own_names() {
+    let nodes = NODES.replace("[1, 2, 3]", "6").replace("'small'", "'very small'");
+    let report = run(&format!("{}{nodes}{NETWORK}hosts_per_switch = 2", RING.replace("ring:8", "ring:16")));
+    assert_eq!(report.losses.len(), 4 + 6);
+    for loss in report.losses.iter().filter(|loss| loss.name != "spine") {
+        let place = &loss.outcome.bottleneck.as_ref().unwrap().name;
+        assert!(!place.contains(&loss.name), "{place} has gone with {}", loss.name);
+        let words = place.split(['-', ' ']).filter_map(|word| word.trim_start_matches("leaf").parse::<u32>().ok());
+        let numbers = words.collect_vec();
+        let is_wired = |[host, leaf]: [u32; 2]| host.div_ceil(2) == leaf;
+        assert!(!place.starts_with("NIC") || is_wired([numbers[0], numbers[1]]) || is_wired([numbers[1], numbers[0]]));
+    }
+    assert!(report.losses[4..].iter().map(|loss| loss.slowdown.unwrap()).all_equal());
+}
+
+#[test]
 fn scaling_divides_or_repeats_the_work() {
     let curve = |scaling: &str| {
         let job = "[[jobs]]\npattern = 'ring:8,bytes=0'\ntime_per_load = '1 s'\nsizes = [16, 4]";

@@ -25,7 +25,7 @@ pub(super) struct Cluster {
     pub lost_router: Option<u32>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Member {
     /// Its node type.
     pub kind: usize,

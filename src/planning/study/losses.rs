@@ -1,4 +1,9 @@
 //! What the loss of any one host or switch does to a cluster.
+//!
+//! The leaves of a tree that hold the same hosts are interchangeable, and so are like hosts on them. Only the last of
+//! such parts is really taken away; the others get its outcome, under their own names.
+
+use std::collections::HashMap;
 
 use itertools::Itertools;
 use tracing::{info, info_span, warn};
@@ -7,57 +12,114 @@ use super::cluster::{Cluster, Member};
 use super::timer::Timer;
 use super::{Loss, LossKind, Outcome, Study};
 use crate::Result;
+use crate::machine::Network;
 
 /// Bounds the memory of the damaged clusters.
 const LOSSES_AT_ONCE: usize = 64;
-/// The work grows with the square of the hosts, and the cube of a torus's routers.
+/// Where no parts are interchangeable, the work grows with the square of the hosts, and the cube of a torus's routers.
 const MAX_HOSTS: usize = 4096;
 const MAX_ROUTERS: usize = 512;
 
+/// A switch or router, or one of the hosts on it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Part {
+    switch: u32,
+    host: Option<usize>,
+}
+
+struct Parts<'a> {
+    study: &'a Study,
+    cluster: &'a Cluster,
+    network: Network,
+    /// The hosts on each switch.
+    members: Vec<&'a [Member]>,
+}
+
 /// Each switch, and then each host.
 pub(super) fn of(study: &Study, cluster: &Cluster, intact: &Outcome, timer: &mut Timer) -> Result<Vec<Loss>> {
-    let option = &study.networks[cluster.network];
-    let network = option.build(cluster.attachments());
-    if cluster.members.len() > MAX_HOSTS || option.torus.is_some() && network.attachment_count() > MAX_ROUTERS {
+    let network = study.networks[cluster.network].build(cluster.attachments());
+    let (switches, is_tree) = (network.attachment_count(), matches!(network, Network::Switches(_)));
+    let mut constraints = study.jobs.iter().flat_map(|entry| &entry.job.constraints);
+    let are_named = constraints.any(|constraint| !constraint.hosts.is_empty());
+    if (are_named || !is_tree) && cluster.members.len() > MAX_HOSTS || !is_tree && switches > MAX_ROUTERS {
         warn!("losses are left out, because the cluster has more than {MAX_HOSTS} hosts or {MAX_ROUTERS} routers");
         return Ok(Vec::new());
     }
-    let keeping = |keep: &dyn Fn(&Member) -> bool| Cluster {
-        members: cluster.members.iter().copied().filter(keep).collect(),
-        ..*cluster
+    let mut members = cluster.members.chunk_by(|a, b| a.attachment == b.attachment).collect_vec();
+    members.resize(switches, &[]);
+    let hosts = (0..).zip(&members).flat_map(|(switch, on)| (0..on.len()).map(move |host| (switch, Some(host))));
+    let all =
+        (0..switches as u32).map(|switch| (switch, None)).chain(hosts).map(|(switch, host)| Part { switch, host });
+    let all = all.collect_vec();
+    let likeness = |&part: &Part| {
+        let on = members[part.switch as usize];
+        // Hosts come type by type, so a leaf whose first and last are alike holds one type.
+        let is_pure = on.first().zip(on.last()).is_some_and(|(first, last)| first.kind == last.kind);
+        let leaf = if is_tree && is_pure { Ok((on[0].kind, on.len())) } else { Err(part.switch) };
+        (leaf, part.host.map(|host| on[host].kind), are_named.then_some(part))
     };
-    let without_switch = |switch: u32| {
-        let damaged = match option.torus {
-            Some(_) => Cluster { lost_router: Some(switch), ..keeping(&|member| member.attachment != switch) },
-            None if switch < cluster.attachments() => keeping(&|member| member.attachment != switch),
-            None => largest_leaf(study, cluster),
-        };
-        ((LossKind::Switch, network.attachment_name(switch)), damaged)
-    };
-    let without_host = |lost: &Member| {
-        (
-            (LossKind::Host, lost.name(study)),
-            keeping(&|member| (member.kind, member.number) != (lost.kind, lost.number)),
-        )
-    };
+    let stand_ins: HashMap<_, Part> = all.iter().map(|part| (likeness(part), *part)).collect();
+    let stand_ins = all.iter().map(|part| stand_ins[&likeness(part)]).collect_vec();
+    let (tried, parts) = (stand_ins.iter().copied().unique().collect_vec(), Parts { study, cluster, network, members });
 
-    let _phase = info_span!("losses", total = network.attachment_count() + cluster.members.len()).entered();
-    let switches = (0..network.attachment_count() as u32).map(without_switch);
-    let mut losses = Vec::new();
-    for batch in &switches.chain(cluster.members.iter().map(without_host)).chunks(LOSSES_AT_ONCE) {
-        let (parts, damaged): (Vec<_>, Vec<_>) = batch.unzip();
-        for ((kind, name), outcome) in parts.into_iter().zip(timer.outcomes(&damaged)?) {
-            let ratio = |(after, before): (f64, f64)| if before > 0.0 { after / before } else { 1.0 };
-            losses.push(Loss { kind, name, slowdown: outcome.seconds.zip(intact.seconds).map(ratio), outcome });
-        }
-        info!(advance = damaged.len());
+    let _phase = info_span!("losses", total = tried.len()).entered();
+    let mut outcomes = HashMap::new();
+    for batch in tried.chunks(LOSSES_AT_ONCE) {
+        outcomes
+            .extend(batch.iter().zip(timer.outcomes(&batch.iter().map(|&part| parts.without(part)).collect_vec())?));
+        info!(advance = batch.len());
     }
-    Ok(losses)
+    let loss = |(part, stand_in): (Part, Part)| {
+        let outcome = parts.swapped(outcomes[&stand_in].clone(), part, stand_in);
+        let ratio = |(after, before): (f64, f64)| if before > 0.0 { after / before } else { 1.0 };
+        let kind = if part.host.is_some() { LossKind::Host } else { LossKind::Switch };
+        Loss { kind, name: parts.name(part), slowdown: outcome.seconds.zip(intact.seconds).map(ratio), outcome }
+    };
+    Ok(all.into_iter().zip(stand_ins).map(loss).collect())
 }
 
-/// Without the spine, jobs have to stay under one leaf.
-fn largest_leaf(study: &Study, cluster: &Cluster) -> Cluster {
-    let leaves = cluster.members.chunk_by(|a, b| a.attachment == b.attachment);
-    let leaves = leaves.map(|members| Cluster { members: members.into(), ..*cluster });
-    leaves.rev().max_by_key(|leaf| leaf.cores(study)).unwrap_or_else(|| cluster.clone())
+impl Parts<'_> {
+    fn name(&self, Part { switch, host }: Part) -> String {
+        match host {
+            Some(host) => self.members[switch as usize][host].name(self.study),
+            None => self.network.attachment_name(switch),
+        }
+    }
+
+    fn without(&self, Part { switch, host }: Part) -> Cluster {
+        let (cluster, on) = (self.cluster, self.members[switch as usize]);
+        let is_tree = matches!(self.network, Network::Switches(_));
+        if is_tree && on.is_empty() {
+            // Without the spine, jobs have to stay under one leaf.
+            let leaves = self.members.iter().map(|&members| Cluster { members: members.into(), ..*cluster });
+            return leaves.rev().max_by_key(|leaf| leaf.cores(self.study)).expect("there is a leaf");
+        }
+        let is_kept = |member: &Member| member.attachment != switch || host.is_some_and(|host| *member != on[host]);
+        let members = cluster.members.iter().copied().filter(is_kept).collect();
+        Cluster { members, lost_router: Some(switch).filter(|_| !is_tree && host.is_none()), ..*cluster }
+    }
+
+    /// The outcome if the interchangeable parts `a` and `b` trade places, and their switches with them.
+    fn swapped(&self, mut outcome: Outcome, a: Part, b: Part) -> Outcome {
+        let swap = |value, ends: [Option<usize>; 2]| {
+            ends.iter().position(|&end| end == value).map_or(value, |at| ends[1 - at])
+        };
+        let others = if a.switch == b.switch { 0 } else { self.members[a.switch as usize].len() };
+        let hosts = (0..others).map(Some).chain([a.host, b.host, None]);
+        let trade =
+            |host| [Part { switch: a.switch, host }, Part { switch: b.switch, host: swap(host, [a.host, b.host]) }];
+        let trades = hosts.map(|host| trade(host).map(|part| self.name(part))).collect_vec();
+        // Each end of a bottleneck's name closes with a host or a switch.
+        let renamed = |end: &str| {
+            let ways = trades.iter().flat_map(|[a, b]| [(a, b), (b, a)]);
+            let leads = ways.filter_map(|(from, to)| Some((end.strip_suffix(from.as_str())?, to)));
+            let lead =
+                leads.filter(|(lead, _)| lead.is_empty() || lead.ends_with(' ')).min_by_key(|(lead, _)| lead.len());
+            lead.map_or(end.into(), |(lead, to)| format!("{lead}{to}"))
+        };
+        for bottleneck in outcome.jobs.iter_mut().map(|job| &mut job.bottleneck).chain(&mut outcome.bottleneck) {
+            bottleneck.name = bottleneck.name.split(" -> ").map(renamed).join(" -> ");
+        }
+        outcome
+    }
 }
