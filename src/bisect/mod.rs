@@ -56,6 +56,13 @@ struct Halves {
     score: Score,
 }
 
+impl Halves {
+    /// The earlier of two equal ones.
+    fn better(self, other: Self) -> Self {
+        if other.score < self.score { other } else { self }
+    }
+}
+
 /// How hard one bisection tries.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Bisector {
@@ -71,11 +78,24 @@ pub(crate) struct Bisector {
 impl Bisector {
     /// Each vertex's side, 0 or 1. `pulls` says how much cheaper each is on side 0, apart from its edges.
     pub fn bisect(&self, graph: &WorkGraph, pulls: &[f32], window: Window, random: &mut Random) -> Vec<u32> {
+        self.best_of(1, graph, pulls, window, random)
+    }
+
+    /// As [`Self::bisect`], with the best of one or more `tries`.
+    pub fn best_of(
+        &self,
+        tries: usize,
+        graph: &WorkGraph,
+        pulls: &[f32],
+        window: Window,
+        random: &mut Random,
+    ) -> Vec<u32> {
         if graph.len() <= exact::MAX_VERTICES {
             let first = exact::best_subset(graph, pulls, window);
             return (0..graph.len()).map(|vertex| u32::from(first >> vertex & 1 == 0)).collect();
         }
-        self.halves(graph, pulls, window, 0.0, random).signs.iter().map(|&sign| u32::from(sign < 0.0)).collect()
+        let best = (0..tries).map(|_| self.halves(graph, pulls, window, 0.0, random)).reduce(Halves::better);
+        best.expect("there is a try").signs.iter().map(|&sign| u32::from(sign < 0.0)).collect()
     }
 
     fn halves(&self, graph: &WorkGraph, pulls: &[f32], strict: Window, play: f64, random: &mut Random) -> Halves {
@@ -93,6 +113,6 @@ impl Bisector {
         splits.dedup_by(|a, b| a.signs == b.signs);
         let refined =
             splits.into_iter().take(self.finalists).map(|split| fm::refine(graph, pulls, window, split.signs));
-        refined.reduce(|best, next| if next.score < best.score { next } else { best }).expect("there is a direction")
+        refined.reduce(Halves::better).expect("there is a direction")
     }
 }

@@ -41,6 +41,15 @@ fn at_price(cost: f64) -> Migration {
 }
 
 #[test]
+fn a_host_that_joins_shared_cores_takes_whole_regions() {
+    let (job, then, now) = (job("stencil:60x50", []), machine(3), machine(4));
+    let (running, fresh) = (plan(&job, &then, &fast()).unwrap(), plan(&job, &now, &fast()).unwrap());
+    let replan = mended(&job, (&running, &then), &now, at_most(1900)).unwrap();
+    assert!(replan.moves.len() <= 1900);
+    assert!(replan.plan.report.cost < 1.5 * fresh.report.cost, "{} {}", replan.plan.report.cost, fresh.report.cost);
+}
+
+#[test]
 fn with_nothing_changed_nothing_moves_even_for_free() {
     let (job, machine) = (Job::from(random_graph(&mut Random::seed_from_u64(1), 40)), machine(6));
     let poor = evaluate(&job, &machine, (0..40).collect_vec().into(), &Options::default()).unwrap();

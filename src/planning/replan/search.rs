@@ -1,4 +1,4 @@
-//! Lowering cost plus the price of moves, from the mended placement and from a fresh one.
+//! Lowering cost plus the price of moves, from the mended placement, a fresh one, and one that is remapped.
 
 use itertools::Itertools;
 use tracing::info_span;
@@ -6,11 +6,13 @@ use tracing::info_span;
 use super::mend::{Shedder, mend};
 use crate::limits::NOWHERE;
 use crate::place::constrained::{Constrained, Keeper, align};
-use crate::place::{Heat, Move, Problem, Rules, exchange};
+use crate::place::{Heat, Move, Problem, Rules, exchange, remap};
 use crate::{Preset, parallel};
 
 /// Even a free move must save this much of the cost per task, so that none is made for nothing.
 const LEAST_PRICE: f64 = 1e-4;
+/// The most annealings, each at thrice the last price, that bring a remapped placement within a limit on moves.
+const PRICE_RISES: usize = 4;
 
 pub(super) struct Search<'a> {
     pub constrained: &'a Constrained<'a>,
@@ -42,7 +44,7 @@ impl Search<'_> {
             let by_host =
                 (!problem.limit.exclusive).then(|| mend(self.constrained, self.homes, &[Shedder::Host, Shedder::Slot]));
             let starts = fresh.into_iter().chain(by_host.filter(|slots| *slots != found[0].slots));
-            found.extend(starts.map(|slots| self.candidate(slots)));
+            found.extend(starts.map(|slots| self.candidate(slots)).chain(self.remapped(price)));
         }
 
         let _phase = info_span!("exchange").entered();
@@ -74,10 +76,28 @@ impl Search<'_> {
             let annealed =
                 parallel::map(runs, |(start, price, most, temperature)| self.anneal(start, price, most, temperature));
             found.extend(annealed);
+            found.extend(self.remapped(raised).into_iter().flat_map(|start| self.towards_limit(start, raised)));
         }
         let fewest = found.iter().map(|candidate| candidate.moves).min().unwrap_or(0);
         let best = best(&found, price, self.most_moves).ok_or(fewest)?;
         Ok(self.anneal(&best, price, self.most_moves, 0.01).slots)
+    }
+
+    /// Where tasks share slots, whole regions have to move, which single moves cannot find.
+    fn remapped(&self, price: f64) -> Option<Candidate> {
+        let Self { constrained, homes, .. } = self;
+        let sketch = (!constrained.problem.limit.exclusive).then(|| remap(&constrained.problem, homes, price))??;
+        constrained.complete(constrained.ledger(), &sketch).map(|slots| self.candidate(slots))
+    }
+
+    /// Anneals at ever higher prices until the moves are few enough, and returns each result.
+    fn towards_limit(&self, start: Candidate, price: f64) -> Vec<Candidate> {
+        let mut results: Vec<Candidate> = Vec::new();
+        while results.len() < PRICE_RISES && results.last().is_none_or(|last| last.moves > self.most_moves) {
+            let price = price * 3f64.powi(results.len() as i32);
+            results.push(self.anneal(results.last().unwrap_or(&start), price, usize::MAX, 0.03));
+        }
+        results
     }
 
     /// The passes of each annealing, and the rounds of pricing.
