@@ -37,6 +37,7 @@ pub mod planning;
 mod random;
 pub mod report;
 pub mod spectral;
+pub mod text;
 
 pub use error::{Error, Result};
 pub use graph::TaskGraph;

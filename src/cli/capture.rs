@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use rhomap::report::text::{amount, counted};
+use rhomap::text::{amount, counted};
 use rhomap::{Error, Result, formats, launch};
 
 use super::args::WorkArgs;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use rhomap::report::text::printable;
+use rhomap::text::printable;
 use rhomap::{Error, Result, formats};
 
 use super::terminal;

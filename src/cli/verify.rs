@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use rhomap::Result;
 use rhomap::launch::{self, Verdict};
-use rhomap::report::text::{columns, counted, printable, ranges};
+use rhomap::text::{columns, counted, printable, ranges};
 
 use super::args::{LaunchArgs, OutputArgs};
 use super::terminal;

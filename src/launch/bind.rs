@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{affinity, local_cores};
 use crate::formats::launcher::{Binding, Target};
 use crate::formats::plan::same_host;
-use crate::report::text::ranges;
+use crate::text::ranges;
 use crate::{Error, Result};
 
 /// The variable by which a scheduler grants GPUs.

@@ -80,7 +80,7 @@ fn check_application(plan: &StoredPlan, application: &[OsString]) -> Result<()> 
         (Some::<usize>(threads), Some((cpus, rank))) if threads > cpus => Err(Error::invalid(format!(
             "OMP_NUM_THREADS is {threads}, but rank {rank} is planned on {}; lower it, or plan with --cpus-per-task \
              {threads}",
-            crate::report::text::counted(cpus, "CPU")
+            crate::text::counted(cpus, "CPU")
         ))),
         _ => Ok(()),
     }

@@ -4,8 +4,8 @@ use std::iter::once;
 
 use itertools::Itertools;
 
-use super::text::{amount, columns, counted, printable, ranges};
 use crate::analysis::{Centrality, Clustering, Cut, Cuts, Hub, Spectrum, Vertex};
+use crate::text::{amount, clipped, columns, counted, labelled, percent, ranges};
 
 /// The characters of a list of members that a table shows.
 const MEMBERS_WIDTH: usize = 72;
@@ -23,7 +23,7 @@ pub fn spectrum(spectrum: &Spectrum, top: usize) -> String {
         [spectrum.vertices[i].to_string(), amount(spectrum.rho[i]), precise(&spectrum.potential[i]), fiedler]
     };
     let n = spectrum.vertices.len();
-    labelled(&lines) + &columns(["vertex", "rho", "potential", "fiedler"], (0..n.min(top)).map(row)) + &left_out(n, top)
+    heading(lines) + &columns(["vertex", "rho", "potential", "fiedler"], (0..n.min(top)).map(row)) + &left_out(n, top)
 }
 
 /// One row for each cut.
@@ -35,7 +35,7 @@ pub fn cuts(cuts: &Cuts) -> String {
         [name.into(), amount(cut.cut), amount(cut.ratio), sizes, members(cut.side.iter())]
     };
     let rows = all.into_iter().chain(st.iter().map(|cut| ("s-t", cut))).map(row);
-    labelled(&[("Fiedler", precise(&cuts.fiedler_value))]) + &columns(["method", "cut", "ratio", "sizes", "side"], rows)
+    heading([("Fiedler", precise(&cuts.fiedler_value))]) + &columns(["method", "cut", "ratio", "sizes", "side"], rows)
 }
 
 /// One row for each of the first `top` clusters.
@@ -47,7 +47,7 @@ pub fn clustering(clustering: &Clustering, top: usize) -> String {
     lines.extend(clustering.ari.map(|ari| ("ARI", format!("{ari:.3}"))));
     let groups = clustering.labels.iter().map(|&label| label as usize).zip(&clustering.vertices).into_group_map();
     let row = |label: usize| [label.to_string(), amount(sizes[label] as f64), members(groups[&label].iter().copied())];
-    labelled(&lines) + &columns(["cluster", "size", "members"], (0..top.min(*k)).map(row)) + &left_out(*k, top)
+    heading(lines) + &columns(["cluster", "size", "members"], (0..top.min(*k)).map(row)) + &left_out(*k, top)
 }
 
 /// The `top` vertices by the last score, which is PageRank unless that was left out.
@@ -55,19 +55,21 @@ pub fn centrality(centrality: &Centrality, top: usize) -> String {
     let (names, lists): (Vec<_>, Vec<_>) = centrality.scores().map(|(name, list)| (name.to_string(), list)).unzip();
     // In single precision, so that vertices that differ only by rounding stay in their order.
     let key = |i: usize| lists.last().map_or(0.0, |list| list[i] as f32);
-    let order = (0..centrality.vertices.len()).sorted_by(|&a, &b| key(b).total_cmp(&key(a)));
+    let order = (0..centrality.vertices.len())
+        .k_smallest_by(top.min(centrality.vertices.len()), |&a, &b| key(b).total_cmp(&key(a)).then(a.cmp(&b)));
     let row = |i: usize| once(centrality.vertices[i].to_string()).chain(lists.iter().map(move |list| amount(list[i])));
-    columns(once("vertex".into()).chain(names), order.take(top).map(row)) + &left_out(centrality.vertices.len(), top)
+    columns(once("vertex".into()).chain(names), order.map(row)) + &left_out(centrality.vertices.len(), top)
 }
 
 /// The hubs in a line, if there are any.
 pub(super) fn hubs(hubs: &[Hub]) -> Option<String> {
-    let named = hubs.iter().map(|hub| format!("{} ({:.1}%)", hub.task, 100.0 * hub.share)).join(", ");
+    let named = hubs.iter().map(|hub| format!("{} ({})", hub.task, percent(hub.share))).join(", ");
     (!hubs.is_empty()).then(|| format!("{named} of all traffic"))
 }
 
-fn labelled(lines: &[(&str, String)]) -> String {
-    lines.iter().map(|(label, text)| format!("{label:<12} {}\n", printable(text))).join("") + "\n"
+/// The lines above a table.
+fn heading<'a>(lines: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    labelled(13, lines) + "\n"
 }
 
 fn precise(value: &f64) -> String {
@@ -82,10 +84,7 @@ fn members<'a>(vertices: impl Iterator<Item = &'a Vertex> + Clone) -> String {
         Some(numbers) => ranges(numbers),
         None => vertices.take(MEMBERS_WIDTH).join(","),
     };
-    match all.char_indices().nth(MEMBERS_WIDTH) {
-        Some((end, _)) => format!("{},...", all[..end].rsplit_once(',').map_or(&all[..end], |(whole, _)| whole)),
-        None => all,
-    }
+    clipped(all, MEMBERS_WIDTH)
 }
 
 fn left_out(count: usize, top: usize) -> String {

@@ -3,9 +3,9 @@
 use serde::{Serialize, Serializer};
 
 use super::scheduling::{moves, replan_summary, selection_summary};
-use super::text::printable;
 use crate::formats::hostlist;
 use crate::planning::{Replan, Selection};
+use crate::text::printable;
 use crate::{Job, Machine, Plan};
 
 /// The result of any call that gives a plan. It serialises as the fields that the call adds to the JSON plan.

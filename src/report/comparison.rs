@@ -1,8 +1,8 @@
 //! Several placements of one job in a table.
 
 use super::duration;
-use super::text::{amount, columns};
 use crate::Plan;
+use crate::text::{amount, columns};
 
 /// A row for each named placement: its cost, its cost over the first one's, its finish, and the rules that it breaks.
 pub fn comparison(plans: &[(&str, &Plan)]) -> String {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::text::{amount, columns, counted, ranges};
 use crate::Machine;
 use crate::formats::hostlist;
 use crate::machine::{DeviceKind, Host, Network, Slot};
+use crate::text::{amount, columns, counted, ranges};
 
 /// One line of the drawing, and those below it.
 struct Branch {

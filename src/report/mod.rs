@@ -10,7 +10,6 @@ mod scheduling;
 mod study;
 mod summary;
 mod table;
-pub mod text;
 mod time;
 
 pub use answer::Answer;

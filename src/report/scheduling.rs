@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::summary::{labelled, percent};
-use super::text::{amount, columns, counted};
+use super::summary::INDENT;
 use crate::limits::{gpus_of, is_near};
 use crate::planning::{Alternative, Move, Replan, Selection};
+use crate::text::{amount, columns, counted, labelled, percent};
 use crate::{Job, Machine, Placement};
 
 /// Past this, the table of moves is cut short.
@@ -34,7 +34,7 @@ pub(super) fn constraint_notes(job: &Job, machine: &Machine, placement: &Placeme
 }
 
 /// The chosen hosts, which `hostlist` names, against what schedulers would choose.
-pub fn selection_summary(selection: &Selection, hostlist: &str) -> String {
+pub(super) fn selection_summary(selection: &Selection, hostlist: &str) -> String {
     let footprint = |hosts: &[String], switches: usize| {
         format!("{} on {switches} {}", counted(hosts.len(), "host"), if switches == 1 { "switch" } else { "switches" })
     };
@@ -42,15 +42,18 @@ pub fn selection_summary(selection: &Selection, hostlist: &str) -> String {
         let (cost, saving) = (amount(other.cost), percent(other.saving));
         format!("{cost} with {}: this selection saves {saving}", footprint(&other.hosts, other.switches))
     };
-    labelled([
-        ("selected", format!("{}: {hostlist}", footprint(&selection.hosts, selection.switches))),
-        ("first-fit", against(&selection.first_fit)),
-        ("best-fit", against(&selection.best_fit)),
-    ])
+    labelled(
+        INDENT,
+        [
+            ("selected", format!("{}: {hostlist}", footprint(&selection.hosts, selection.switches))),
+            ("first-fit", against(&selection.first_fit)),
+            ("best-fit", against(&selection.best_fit)),
+        ],
+    )
 }
 
 /// A row for each move, and a blank line; nothing if there is no move. A long table is shortened, and says so.
-pub fn moves(replan: &Replan) -> String {
+pub(super) fn moves(replan: &Replan) -> String {
     let row = |step: &Move| {
         let task = step.name.clone().unwrap_or_else(|| step.task.to_string());
         let [from, to] = [&step.from, &step.to].map(|spot| [spot.host.clone(), spot.core.to_string()]);
@@ -68,7 +71,7 @@ pub fn moves(replan: &Replan) -> String {
 }
 
 /// How many tasks move, and what the previous placement would cost.
-pub fn replan_summary(replan: &Replan) -> String {
+pub(super) fn replan_summary(replan: &Replan) -> String {
     let moves = match replan.moves.len() {
         0 => "none".into(),
         all => format!(
@@ -79,5 +82,5 @@ pub fn replan_summary(replan: &Replan) -> String {
         ),
     };
     let before = replan.previous_cost.map(|cost| ("previous", format!("{} if nothing moved", amount(cost))));
-    labelled([("moves", moves)].into_iter().chain(before))
+    labelled(INDENT, [("moves", moves)].into_iter().chain(before))
 }

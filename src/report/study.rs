@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::duration;
-use super::text::{amount, columns, counted, printable};
 use crate::formats::hostlist;
 use crate::planning::study::{Candidate, Loss, Outcome, ScalingCurve, Status, StudyReport};
+use crate::text::{amount, columns, counted, printable};
 
 /// Past this, only the Pareto front is listed.
 const MAX_ROWS: usize = 500;
@@ -46,15 +46,8 @@ pub fn study_table(report: &StudyReport) -> String {
 
 /// What to buy, in a few lines.
 pub fn study_summary(report: &StudyReport) -> String {
-    let count = |status| report.candidates.iter().filter(|candidate| candidate.outcome.status == status).count();
-    let mut lines = vec![format!(
-        "{}: {} predicted, {} skipped, {} infeasible; {} on the Pareto front",
-        counted(report.candidates.len(), "candidate"),
-        count(Status::Predicted),
-        count(Status::Skipped),
-        count(Status::Infeasible),
-        report.pareto.len(),
-    )];
+    let (all, front) = (counted(report.candidates.len(), "candidate"), report.pareto.len());
+    let mut lines = vec![format!("{all}: {}; {front} on the Pareto front", statuses(report))];
     let describe = |index: usize| {
         let Candidate { name, price, outcome, .. } = &report.candidates[index];
         format!("{name}: {} for a price of {}; the bottleneck is {}", time(outcome), amount(*price), remark(outcome))
@@ -76,6 +69,14 @@ pub fn study_summary(report: &StudyReport) -> String {
     lines.iter().map(|line| printable(line) + "\n").collect()
 }
 
+/// How many candidates have each status.
+pub(super) fn statuses(report: &StudyReport) -> String {
+    let count = |status| report.candidates.iter().filter(|candidate| candidate.outcome.status == status).count();
+    [Status::Predicted, Status::Skipped, Status::Infeasible]
+        .map(|status| format!("{} {status}", count(status)))
+        .join(", ")
+}
+
 /// The rows that are shown, and the number left out.
 pub(super) fn candidates(report: &StudyReport) -> (Rows, usize) {
     let is_long = report.candidates.len() > MAX_ROWS;
@@ -90,7 +91,16 @@ pub(super) fn candidates(report: &StudyReport) -> (Rows, usize) {
             _ => "",
         };
         let [cores, price, power] = [*cores as f64, *price, power / 1e3].map(amount);
-        [name.clone(), cores, price, power, time(outcome), percent(outcome.utilisation), mark.into(), remark(outcome)]
+        [
+            name.clone(),
+            cores,
+            price,
+            power,
+            time(outcome),
+            whole_percent(outcome.utilisation),
+            mark.into(),
+            remark(outcome),
+        ]
     });
     let table = Rows::new(&["candidate", "cores", "price", "kW", "time", "utilisation", "Pareto", "bottleneck"], rows);
     (table, report.candidates.len() - shown.len())
@@ -117,14 +127,14 @@ pub(super) fn scaling(curve: &ScalingCurve) -> Rows {
             price,
             time(&point.outcome),
             ratio(point.speedup),
-            percent(point.efficiency),
+            whole_percent(point.efficiency),
             remark(&point.outcome),
         ]
     });
     Rows::new(&["ranks", "hosts", "price", "time", "speedup", "efficiency", "bottleneck"], rows)
 }
 
-fn time(outcome: &Outcome) -> String {
+pub(super) fn time(outcome: &Outcome) -> String {
     outcome.seconds.map_or("-".into(), duration)
 }
 
@@ -132,7 +142,7 @@ fn ratio(ratio: Option<f64>) -> String {
     ratio.map_or("-".into(), |ratio| format!("{ratio:.2}x"))
 }
 
-fn percent(share: Option<f64>) -> String {
+fn whole_percent(share: Option<f64>) -> String {
     share.map_or("-".into(), |share| format!("{:.0}%", 100.0 * share))
 }
 

@@ -2,13 +2,15 @@
 
 use itertools::Itertools;
 
-use super::text::{amount, columns, counted, printable};
 use crate::formats::hostlist;
 use crate::graph::Measure;
 use crate::limits::Balance;
 use crate::planning::Baseline;
+use crate::text::{amount, clipped, columns, counted, labelled, percent};
 use crate::{Job, Machine, Plan, Report};
 
+/// Where the texts of a plan's labelled lines begin.
+pub(super) const INDENT: usize = 10;
 const MAX_HOSTS_NAMED: usize = 8;
 const MAX_HOSTLIST_LENGTH: usize = 400;
 
@@ -42,11 +44,7 @@ pub fn summary(job: &Job, machine: &Machine, plan: &Plan) -> String {
         amount((machine.hosts().len() - idle.len()) as f64),
         counted(machine.hosts().len(), "host"),
     );
-    format!("{headline}\n\n{}\n{}", levels(report, job.graph.measure()), labelled(lines))
-}
-
-pub(super) fn labelled<'a>(lines: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    lines.into_iter().map(|(label, text)| format!("{label:<9} {}\n", printable(&text))).join("")
+    format!("{headline}\n\n{}\n{}", levels(report, job.graph.measure()), labelled(INDENT, lines))
 }
 
 /// The traffic whose ends share each level and nothing closer.
@@ -116,13 +114,6 @@ fn balance_notes(balance: &Balance) -> impl Iterator<Item = String> {
 /// A few by name, or more as a hostlist.
 fn idle_hosts(machine: &Machine, idle: &[usize]) -> Option<String> {
     let mut names = idle.iter().map(|&host| &machine.hosts()[host].name);
-    let mut list = if idle.len() > MAX_HOSTS_NAMED { hostlist::compress(names) } else { names.join(",") };
-    if let Some((end, _)) = list.char_indices().nth(MAX_HOSTLIST_LENGTH) {
-        list.replace_range(list[..end].rfind(',').unwrap_or(end).., ",...");
-    }
-    (!idle.is_empty()).then(|| format!("{}: {list}", counted(idle.len(), "host")))
-}
-
-pub(super) fn percent(fraction: f64) -> String {
-    format!("{:.1}%", 100.0 * fraction)
+    let list = if idle.len() > MAX_HOSTS_NAMED { hostlist::compress(names) } else { names.join(",") };
+    (!idle.is_empty()).then(|| format!("{}: {}", counted(idle.len(), "host"), clipped(list, MAX_HOSTLIST_LENGTH)))
 }

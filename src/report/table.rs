@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::summary;
-use super::text::{amount, columns, counted, ranges};
+use crate::text::{amount, columns, counted, ranges};
 use crate::{Job, Machine, Plan};
 
 /// Past this, only the first and last rows are shown.

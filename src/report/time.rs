@@ -1,7 +1,7 @@
 //! A predicted time in a few lines.
 
-use super::text::{amount, counted};
 use crate::objective::{LinkKind, Prediction};
+use crate::text::{amount, counted};
 
 /// A time for people: `1.5 us`, `20 ms`, `12 min` or `2.5 h`.
 pub fn duration(seconds: f64) -> String {

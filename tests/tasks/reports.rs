@@ -1,8 +1,8 @@
 //! The table and the summary.
 
 use rhomap::machine::{Host, HostShape};
-use rhomap::report::text::{amount, ranges};
 use rhomap::report::{summary, table};
+use rhomap::text::{amount, ranges};
 use rhomap::{Job, Machine, Options, TaskGraph, evaluate, plan};
 
 use crate::support::{assert_has, read};

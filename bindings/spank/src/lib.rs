@@ -17,7 +17,7 @@ use rhomap::formats::Source;
 use rhomap::formats::launcher::{Ranks, Setup};
 use rhomap::formats::plan::StoredPlan;
 use rhomap::launch::{Binder, settle};
-use rhomap::report::text::printable;
+use rhomap::text::printable;
 use rhomap::{Error, Result};
 
 use slurm::Spank;

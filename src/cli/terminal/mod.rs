@@ -9,7 +9,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rhomap::report::text::printable;
+use rhomap::text::printable;
 use rhomap::{Error, Result};
 
 static QUIET: AtomicBool = AtomicBool::new(false);

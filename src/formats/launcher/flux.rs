@@ -5,7 +5,7 @@
 use itertools::Itertools;
 
 use super::{LaunchCommand, Ranks};
-use crate::report::text::ranges;
+use crate::text::ranges;
 
 /// The value of `cpu-affinity`, if one map of OS numbers suits all hosts.
 pub(super) fn cpu_map(ranks: &Ranks) -> Option<String> {

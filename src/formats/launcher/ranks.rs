@@ -162,7 +162,7 @@ pub(super) fn append(text: &mut String, more: impl Display) {
 /// Appends numbers with their runs shortened: `0-3,8`.
 pub(super) fn append_ranges(text: &mut String, numbers: &[u32]) {
     if numbers.windows(2).any(|pair| pair[1].wrapping_sub(pair[0]) == 1) {
-        return text.push_str(&crate::report::text::ranges(numbers.iter().copied()));
+        return text.push_str(&crate::text::ranges(numbers.iter().copied()));
     }
     // Most ranks have no runs, and need no string of their own.
     for (index, &number) in numbers.iter().enumerate() {

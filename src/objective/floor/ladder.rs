@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Sizes;
+use crate::graph::are_whole;
 use crate::limits::LoadLimit;
 use crate::machine::hierarchy::Hierarchy;
 use crate::machine::{Level, Network};
@@ -68,12 +69,12 @@ struct Capacities {
 impl Capacities {
     fn new(graph: &TaskGraph, machine: &Machine, limit: &LoadLimit, sizes: Sizes) -> Self {
         let lightest = graph.loads().iter().copied().fold(f64::INFINITY, f64::min);
-        let are_whole = !limit.exclusive && graph.loads().iter().all(|&load| load == load as i64 as f64);
+        let is_in_units = !limit.exclusive && are_whole(graph.loads());
         let capacity = |speed: f64| match (sizes, limit.room(speed) * (1.0 + 1e-10)) {
             (_, room) if room < lightest => 0.0,
             _ if limit.exclusive => 1.0,
             (Sizes::Alike, room) => (room / lightest).floor().min(graph.task_count() as f64),
-            (Sizes::Loads(_), room) if are_whole => room.floor(),
+            (Sizes::Loads(_), room) if is_in_units => room.floor(),
             (Sizes::Loads(_), room) => room,
         };
         let (mut slots, mut granted) = (Vec::with_capacity(machine.slot_count()), Vec::new());

@@ -9,7 +9,7 @@ use super::page::label;
 use super::placements::Entry;
 use crate::objective::routing::Fabric;
 use crate::objective::{Demand, LinkKind, Prediction};
-use crate::report::text::amount;
+use crate::text::{amount, percent};
 use crate::{Job, Machine, Plan};
 
 const MOST_LINKS: usize = 12;
@@ -54,7 +54,7 @@ pub(super) fn links(job: &Job, machine: &Machine, plan: &Plan) -> Markup {
                     td { (label(&link.name).replace(" -> ", " → ")) }
                     (bar(if is_timed { link.seconds / busiest.seconds } else { link.bytes / busiest.bytes }))
                     td.figure { (amount(link.bytes)) }
-                    @if is_timed { td.figure { (format!("{:.1}%", 100.0 * link.utilisation)) } }
+                    @if is_timed { td.figure { (percent(link.utilisation)) } }
                 }
             }
         }
@@ -62,5 +62,5 @@ pub(super) fn links(job: &Job, machine: &Machine, plan: &Plan) -> Markup {
 }
 
 fn bar(fraction: f64) -> Markup {
-    html! { td.bar { @if fraction > 0.0 { i style=(format!("width:{:.1}%", 100.0 * fraction)) {} } } }
+    html! { td.bar { @if fraction > 0.0 { i style={ "width:" (percent(fraction)) } {} } } }
 }

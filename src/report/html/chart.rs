@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use crate::report::text::amount;
+use crate::text::amount;
 
 /// Room for the ticks and titles: left, right, top and bottom.
 const MARGINS: [f64; 4] = [84.0, 28.0, 24.0, 44.0];

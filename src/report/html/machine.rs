@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::layout::colour;
 use super::page::{label, scale, shade, squares};
 use crate::machine::Network;
-use crate::report::text::{amount, counted};
+use crate::text::{amount, counted};
 use crate::{Machine, Placement, TaskGraph};
 
 /// The largest machine whose slots are drawn.

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::page::{label, scale, shade, squares};
 use super::placements::Entry;
-use crate::report::text::amount;
+use crate::text::amount;
 use crate::{Machine, TaskGraph, parallel};
 
 /// For all matrices on a page together. A square takes at most 10 bytes.

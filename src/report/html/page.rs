@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::report::text::printable;
+use crate::text::printable;
 
 /// The steps of the colour scale, whose classes are `s0` and up.
 pub(super) const SHADES: usize = 8;

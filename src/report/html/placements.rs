@@ -7,8 +7,8 @@ use super::page::{label, page, panel, tile};
 use super::{bars, layout, machine, matrix};
 use crate::objective::{self, LevelCost};
 use crate::planning::{Baseline, launcher_orders};
-use crate::report::text::{amount, counted};
 use crate::report::{duration, summary};
+use crate::text::{amount, counted};
 use crate::{Error, Job, Machine, Options, Placement, Plan, Report, Result, analysis};
 
 /// The most placements in one comparison.

@@ -6,11 +6,11 @@ use maud::{Markup, html};
 use super::chart::{Axis, Chart};
 use super::layout::colour;
 use super::page::{label, page, panel, tile};
-use crate::planning::study::{Candidate, ScalingCurve, Status, StudyReport};
+use crate::planning::study::{Candidate, ScalingCurve, StudyReport};
 use crate::report::study::{self, Rows};
-use crate::report::text::{amount, counted, is_figure};
 use crate::report::time::unit_for;
 use crate::report::{duration, study_summary};
+use crate::text::{amount, counted, is_figure};
 
 /// The most dots for candidates that are off the front, and for those on it.
 const MOST_DOTS: usize = 3000;
@@ -51,18 +51,15 @@ fn headlines(report: &StudyReport) -> Markup {
         None => tile(title, "none", ""),
     };
     let within = report.deadline.map_or(String::new(), |deadline| format!(" within {}", duration(deadline)));
-    let count = |status| report.candidates.iter().filter(|candidate| candidate.outcome.status == status).count();
-    let counts =
-        [Status::Predicted, Status::Skipped, Status::Infeasible].map(|status| format!("{} {status}", count(status)));
     html! {
         (figures(&format!("Cheapest{within}"), report.cheapest))
         (figures("Fastest", report.pareto.last().copied()))
-        (tile("On the Pareto front", &counted(report.pareto.len(), "candidate"), &counts.join(", ")))
+        (tile("On the Pareto front", &counted(report.pareto.len(), "candidate"), &study::statuses(report)))
     }
 }
 
 fn price_and_time(Candidate { price, outcome, .. }: &Candidate) -> String {
-    format!("{} for a price of {}", outcome.seconds.map_or("-".into(), duration), amount(*price))
+    format!("{} for a price of {}", study::time(outcome), amount(*price))
 }
 
 fn pareto(report: &StudyReport) -> Markup {

@@ -1,4 +1,4 @@
-//! The pieces of every terminal report: aligned columns, numbers, ranges and users' text.
+//! The pieces of every report and message: aligned columns, numbers, ranges and users' text.
 
 use std::borrow::Cow;
 
@@ -26,8 +26,21 @@ pub fn columns(
     table.trim_fmt() + "\n"
 }
 
+/// A line for each `(label, text)`, with the texts `indent` characters in.
+pub(crate) fn labelled<'a>(indent: usize, lines: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    lines.into_iter().map(|(label, text)| format!("{label:<indent$}{}\n", printable(&text))).join("")
+}
+
+/// A list with commas, of which the items past `length` characters become `...`.
+pub(crate) fn clipped(mut list: String, length: usize) -> String {
+    if let Some((end, _)) = list.char_indices().nth(length) {
+        list.replace_range(list[..end].rfind(',').unwrap_or(end).., ",...");
+    }
+    list
+}
+
 /// Whether a cell is a number, with or without a unit, or stands for a missing one.
-pub(super) fn is_figure(cell: &str) -> bool {
+pub(crate) fn is_figure(cell: &str) -> bool {
     let number = cell.split(' ').next().unwrap_or_default().trim_end_matches(['%', 'x']);
     let is_number = matches!(number, "" | "-" | "...") || number.replace(',', "").parse::<f64>().is_ok();
     is_number && cell.split(' ').count() <= 2
@@ -49,6 +62,11 @@ pub fn amount(value: f64) -> String {
     let digits = format!("{size:.0}");
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",");
     if value < 0.0 { format!("-{groups}") } else { groups }
+}
+
+/// `12.5%` for 0.125.
+pub(crate) fn percent(fraction: f64) -> String {
+    format!("{:.1}%", 100.0 * fraction)
 }
 
 /// `1 host` or `1,024 hosts`.
