@@ -37,8 +37,8 @@ class Figures(NamedTuple):
 class Bench:
     """The programs, and a folder of inputs for each size."""
 
-    def __init__(self, built: Path, scratch: Path, interfaces: list[str]) -> None:
-        self.scratch, self.interfaces = scratch, interfaces
+    def __init__(self, built: Path, scratch: Path, interfaces: list[str], threads: int) -> None:
+        self.scratch, self.interfaces, self.threads = scratch, interfaces, threads
         self.programs: dict[str, list[Path]] = {
             "cli": [built / "rhomap"],
             "rust": [built / "examples/speed"],
@@ -69,7 +69,7 @@ class Bench:
             elif interface == "cli" and (command := case.command()):
                 runs: list[Figures] = []
                 while sum(run.seconds for run in runs) < SECONDS_PER_CALL:
-                    runs.append(self.run(folder, interface, ["--quiet", "--threads=1", *command]))
+                    runs.append(self.run(folder, interface, ["--quiet", f"--threads={self.threads}", *command]))
                 found[interface] = min(runs)
         if case.call in PLANNING and len({figures.output for figures in found.values()}) > 1:
             sys.exit(f"{case.name}: the interfaces give different plans")
@@ -116,6 +116,7 @@ def main() -> None:
     parser.add_argument("--built", type=Path, help=f"skips the build: the folder that `{BUILD}` has filled")
     parser.add_argument("--keep", type=Path, help="a folder in which the inputs stay, to be used again")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every size")
+    parser.add_argument("--threads", type=int, default=1, help="for the command line; the libraries use one")
     given = parser.parse_args()
     if not given.built:
         subprocess.run(BUILD.split(), check=True, env={**os.environ, "PYO3_BUILD_EXTENSION_MODULE": "1"})
@@ -129,7 +130,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(given.keep or temporary).resolve()
         scratch.mkdir(parents=True, exist_ok=True)
-        bench = Bench(built.resolve(), scratch, given.through)
+        bench = Bench(built.resolve(), scratch, given.through, given.threads)
         for heading, table in TABLES.items():
             cases = [case for case in table if re.search(given.only, f"{heading}: {case.name}", re.IGNORECASE)]
             if cases:
@@ -141,7 +142,7 @@ def main() -> None:
                 sizes = [bench.measure(case, times * case.size) for times in (1, 10)[: 1 + grows]]
                 if sizes[0]:
                     say(row(case, sizes))
-    if not given.only and given.scale == 1 and given.through == list(INTERFACES):
+    if not given.only and given.scale == given.threads == 1 and given.through == list(INTERFACES):
         before, _, after = PAGE.read_text().split(MARK)
         PAGE.write_text(MARK.join([before, "".join(page) + "\n", after]))
 
