@@ -175,6 +175,10 @@ fn interchangeable_parts_share_an_outcome_under_their_own_names() {
         assert!(!place.starts_with("NIC") || is_wired([numbers[0], numbers[1]]) || is_wired([numbers[1], numbers[0]]));
     }
     assert!(report.losses[4..].iter().map(|loss| loss.slowdown.unwrap()).all_equal());
+    let torus = run(&format!("{RING}{nodes}{NETWORK}torus = [3, 2]")).losses;
+    let places = torus.iter().map(|loss| (&loss.outcome.bottleneck.as_ref().unwrap().name, &loss.name));
+    assert!(places.clone().all(|(place, lost)| !place.contains(lost)), "{torus:?}");
+    assert_eq!(places.take(6).map(|(place, _)| place).unique().count(), 6);
 }
 
 #[test]

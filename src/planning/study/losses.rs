@@ -1,7 +1,7 @@
 //! What the loss of any one host or switch does to a cluster.
 //!
-//! The leaves of a tree that hold the same hosts are interchangeable, and so are like hosts on them. Only the last of
-//! such parts is really taken away; the others get its outcome, under their own names.
+//! Leaves of a tree that hold the same hosts are interchangeable, and so are the routers of a torus that all do, and like
+//! hosts on any of those. Only the last of such parts is really taken away; the others get its outcome, under their own names.
 
 use std::collections::HashMap;
 
@@ -51,12 +51,14 @@ pub(super) fn of(study: &Study, cluster: &Cluster, intact: &Outcome, timer: &mut
     let all =
         (0..switches as u32).map(|switch| (switch, None)).chain(hosts).map(|(switch, host)| Part { switch, host });
     let all = all.collect_vec();
+    // Hosts come type by type, so a switch whose first and last are alike holds one type.
+    let filling =
+        |on: &&[Member]| Some((on.first()?.kind, on.len())).filter(|&(kind, _)| on[on.len() - 1].kind == kind);
+    let is_symmetric = is_tree || members.iter().map(filling).all_equal();
     let likeness = |&part: &Part| {
         let on = members[part.switch as usize];
-        // Hosts come type by type, so a leaf whose first and last are alike holds one type.
-        let is_pure = on.first().zip(on.last()).is_some_and(|(first, last)| first.kind == last.kind);
-        let leaf = if is_tree && is_pure { Ok((on[0].kind, on.len())) } else { Err(part.switch) };
-        (leaf, part.host.map(|host| on[host].kind), are_named.then_some(part))
+        let switch = filling(&on).filter(|_| is_symmetric).ok_or(part.switch);
+        (switch, part.host.map(|host| on[host].kind), are_named.then_some(part))
     };
     let stand_ins: HashMap<_, Part> = all.iter().map(|part| (likeness(part), *part)).collect();
     let stand_ins = all.iter().map(|part| stand_ins[&likeness(part)]).collect_vec();
@@ -69,8 +71,10 @@ pub(super) fn of(study: &Study, cluster: &Cluster, intact: &Outcome, timer: &mut
             .extend(batch.iter().zip(timer.outcomes(&batch.iter().map(|&part| parts.without(part)).collect_vec())?));
         info!(advance = batch.len());
     }
+    let by_name: HashMap<String, Part> = all.iter().map(|&part| (parts.name(part), part)).collect();
     let loss = |(part, stand_in): (Part, Part)| {
-        let outcome = parts.swapped(outcomes[&stand_in].clone(), part, stand_in);
+        let rename = |name: &str| Some(parts.name(parts.image(*by_name.get(name)?, stand_in, part)));
+        let outcome = renamed(outcomes[&stand_in].clone(), rename);
         let ratio = |(after, before): (f64, f64)| if before > 0.0 { after / before } else { 1.0 };
         let kind = if part.host.is_some() { LossKind::Host } else { LossKind::Switch };
         Loss { kind, name: parts.name(part), slowdown: outcome.seconds.zip(intact.seconds).map(ratio), outcome }
@@ -99,27 +103,43 @@ impl Parts<'_> {
         Cluster { members, lost_router: Some(switch).filter(|_| !is_tree && host.is_none()), ..*cluster }
     }
 
-    /// The outcome if the interchangeable parts `a` and `b` trade places, and their switches with them.
-    fn swapped(&self, mut outcome: Outcome, a: Part, b: Part) -> Outcome {
-        let swap = |value, ends: [Option<usize>; 2]| {
-            ends.iter().position(|&end| end == value).map_or(value, |at| ends[1 - at])
+    /// Where `part` goes under a symmetry of the cluster that takes `from` to `to`.
+    fn image(&self, part: Part, from: Part, to: Part) -> Part {
+        let switch = match &self.network {
+            Network::Grid { dims, .. } => {
+                let (mut router, mut stride) = (0, 1);
+                for dim in dims {
+                    let [at, from, to] = [part, from, to].map(|part| part.switch / stride % dim);
+                    router += (at + dim + to - from) % dim * stride;
+                    stride *= dim;
+                }
+                router
+            }
+            _ => swapped(part.switch, from.switch, to.switch),
         };
-        let others = if a.switch == b.switch { 0 } else { self.members[a.switch as usize].len() };
-        let hosts = (0..others).map(Some).chain([a.host, b.host, None]);
-        let trade =
-            |host| [Part { switch: a.switch, host }, Part { switch: b.switch, host: swap(host, [a.host, b.host]) }];
-        let trades = hosts.map(|host| trade(host).map(|part| self.name(part))).collect_vec();
-        // Each end of a bottleneck's name closes with a host or a switch.
-        let renamed = |end: &str| {
-            let ways = trades.iter().flat_map(|[a, b]| [(a, b), (b, a)]);
-            let leads = ways.filter_map(|(from, to)| Some((end.strip_suffix(from.as_str())?, to)));
-            let lead =
-                leads.filter(|(lead, _)| lead.is_empty() || lead.ends_with(' ')).min_by_key(|(lead, _)| lead.len());
-            lead.map_or(end.into(), |(lead, to)| format!("{lead}{to}"))
-        };
-        for bottleneck in outcome.jobs.iter_mut().map(|job| &mut job.bottleneck).chain(&mut outcome.bottleneck) {
-            bottleneck.name = bottleneck.name.split(" -> ").map(renamed).join(" -> ");
+        Part {
+            switch,
+            host: if part.switch == from.switch { swapped(part.host, from.host, to.host) } else { part.host },
         }
-        outcome
     }
+}
+
+fn swapped<T: PartialEq>(value: T, a: T, b: T) -> T {
+    match value {
+        _ if value == a => b,
+        _ if value == b => a,
+        _ => value,
+    }
+}
+
+/// Each end of a bottleneck's name closes with a host or a switch, whose name may have spaces.
+fn renamed(mut outcome: Outcome, rename: impl Fn(&str) -> Option<String>) -> Outcome {
+    let rename_end = |end: &str| {
+        let mut starts = std::iter::once(0).chain(end.match_indices(' ').map(|(space, _)| space + 1));
+        starts.find_map(|start| Some(end[..start].to_owned() + &rename(&end[start..])?)).unwrap_or_else(|| end.into())
+    };
+    for bottleneck in outcome.jobs.iter_mut().map(|job| &mut job.bottleneck).chain(&mut outcome.bottleneck) {
+        bottleneck.name = bottleneck.name.split(" -> ").map(rename_end).join(" -> ");
+    }
+    outcome
 }
