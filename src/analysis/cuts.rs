@@ -104,22 +104,6 @@ pub fn cuts(graph: &TaskGraph, options: &CutOptions) -> Result<Cuts> {
     })
 }
 
-/// The global minimum cut. Its ratio counts vertices.
-///
-/// # Errors
-/// [`Error::Invalid`] for a single vertex.
-pub fn minimum_cut(graph: &TaskGraph) -> Result<Cut> {
-    Ok(Cutter::new(graph, vec![1.0; graph.task_count()])?.minimum())
-}
-
-/// The minimum cut between the vertices with these indices, with the fewest on the source's side. Its ratio counts vertices.
-///
-/// # Errors
-/// [`Error::Invalid`] unless they are two different vertices.
-pub fn minimum_cut_between(graph: &TaskGraph, source: usize, target: usize) -> Result<Cut> {
-    Cutter::new(graph, vec![1.0; graph.task_count()])?.between([source, target])
-}
-
 struct Cutter<'a> {
     graph: &'a TaskGraph,
     pencil: Pencil,

@@ -29,7 +29,7 @@ mod walks;
 
 pub use centrality::{Centrality, CentralityOptions, MAX_EXACT_PATH_WORK, Score, centrality};
 pub use cluster::{ClusterOptions, Clustering, adjusted_rand_index, cluster};
-pub use cuts::{Cut, CutOptions, Cuts, cuts, minimum_cut, minimum_cut_between};
+pub use cuts::{Cut, CutOptions, Cuts, cuts};
 pub use hubs::{Hub, hubs};
 pub use layout::{layout, layout_with};
 pub use similarity::{Features, MAX_SIMILAR_PAIRS, Neighbourhood, Similarity, SimilarityOptions, similarity_graph};

@@ -27,7 +27,7 @@ impl Rows {
 }
 
 /// Every candidate, the losses, the scaling curves and the [`study_summary`].
-pub fn study_table(report: &StudyReport) -> String {
+pub(super) fn study_table(report: &StudyReport) -> String {
     let (shown, hidden) = candidates(report);
     let mut text = shown.text();
     if hidden > 0 {

@@ -4,7 +4,7 @@ use crate::objective::{LinkKind, Prediction};
 use crate::text::{amount, counted};
 
 /// A time for people: `1.5 us`, `20 ms`, `12 min` or `2.5 h`.
-pub fn duration(seconds: f64) -> String {
+pub(super) fn duration(seconds: f64) -> String {
     let (size, unit) = unit_for(seconds);
     format!("{} {unit}", amount(seconds / size))
 }

@@ -4,7 +4,7 @@ use multiversion::multiversion;
 use sprs::CsMatI;
 
 use super::panel::{LANES, Panel, Quad};
-use super::tiny::scattered;
+use super::tiny::noise;
 use crate::{TaskGraph, parallel};
 
 /// K = diag(row sums of `edges`) − `edges` + diag(`potential`), and the masses.
@@ -98,7 +98,7 @@ impl Pencil {
 
     /// One of a fixed series of random panels, without a constant ground state.
     pub(super) fn random_panel(&self, index: usize) -> Panel {
-        let entry = |row: usize| Quad(std::array::from_fn(|lane| scattered((row * LANES + lane) as u32).into()));
+        let entry = |row: usize| Quad(std::array::from_fn(|lane| noise((row * LANES + lane) as u32).into()));
         let mut panel: Panel = (index * self.len()..(index + 1) * self.len()).map(entry).collect();
         self.centre(&mut panel);
         panel

@@ -158,7 +158,7 @@ fn inverse_iteration<const N: usize>(
             1.0 / if pivot.abs() < PIVOT { PIVOT } else { pivot }
         });
         inverse[i] = previous;
-        (0..MAX_VECTORS).for_each(|lane| vectors[lane][i] = scattered((i * MAX_VECTORS + lane) as u32));
+        (0..MAX_VECTORS).for_each(|lane| vectors[lane][i] = noise((i * MAX_VECTORS + lane) as u32));
     }
     for _ in 0..INVERSE_ITERATIONS {
         let (mut forward, mut carried) = ([[0.0; MAX_VECTORS]; N], [0.0; MAX_VECTORS]);
@@ -188,7 +188,7 @@ fn inverse_iteration<const N: usize>(
 
 /// A fixed pseudo-random number in −1..1 for each index.
 #[inline(always)]
-pub(super) fn scattered(index: u32) -> f32 {
+pub(super) fn noise(index: u32) -> f32 {
     let mixed = index.wrapping_add(1).wrapping_mul(0x9e37_79b9);
     let mixed = (mixed ^ (mixed >> 15)).wrapping_mul(0x85eb_ca6b);
     (mixed ^ (mixed >> 13)).wrapping_mul(0xc2b2_ae35) as i32 as f32 / i32::MAX as f32
