@@ -13,6 +13,9 @@ FILES = ["configs/*", "topologies/*", "src/cli/starter/*", "tests/*/files/*", "t
 LITERAL = re.compile(r"""r#"(.*?)"#|'\\?.'|"((?:[^"\\]|\\.)*)"|//[^\n]*""", re.DOTALL)
 KEY = re.compile(r"^ +(?:pub )?(\w+): (?:Key|Option)<", re.MULTILINE)
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
+NODES = b"[[nodes]]\nhosts = 'n[1-2]'\nsockets = 2\ncores_per_socket = 2\nnic_bandwidth = '1 GB/s'\n"
+NETWORK = rb"(torus|mesh|dragonfly|links|distances|slurm) = "
+ALLOCATION = b"n[1-2]\n8,2\n2(x2)\nJobId=7\n Nodes=n1 CPU_IDs=2-3 Mem=512 GRES=gpu:1\nSwitchName=s Nodes=n[1-9]\n"
 LONGEST = 8192
 
 
@@ -34,6 +37,11 @@ def main() -> None:
         seeds.add(path.read_bytes()[:LONGEST])
         if path.stat().st_size <= LONGEST:
             shutil.copy(path, CORPUS / "files")
+    # Tests put these together from pieces.
+    seeds.update([seed + b"\n" + NODES for seed in seeds if seed.startswith((b"[network]", b"[cost]"))])
+    seeds.update([b"[network]\n" + seed + b"\n" + NODES for seed in seeds if re.match(NETWORK, seed)])
+    seeds.update([NODES + seed for seed in seeds if re.match(rb"(gpus|nics|speed|\w+_(cores|memory)) = ", seed)])
+    seeds.update([ALLOCATION + seed for seed in seeds if b"NodeName=" in seed])
     for seed in seeds:
         (CORPUS / "seeds" / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
 
