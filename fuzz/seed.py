@@ -37,11 +37,8 @@ def main() -> None:
         seeds.add(path.read_bytes()[:LONGEST])
         if path.stat().st_size <= LONGEST:
             shutil.copy(path, CORPUS / "files")
-<<<<<<< Updated upstream
-=======
     # The fuzzer passes over large numbers.
     seeds.update([re.sub(rb"(\d\d)\d+", rb"\1", seed) for seed in seeds])
->>>>>>> Stashed changes
     # Tests put these together from pieces.
     seeds.update([seed + b"\n" + NODES for seed in seeds if seed.startswith((b"[network]", b"[cost]"))])
     seeds.update([b"[network]\n" + seed + b"\n" + NODES for seed in seeds if re.match(NETWORK, seed)])

@@ -63,6 +63,8 @@ impl<'a> Input<'a> {
     }
 
     pub fn saved(&self) -> PathBuf {
+        // Overwriting would wait for the disk.
+        let _ = std::fs::remove_file(own_file());
         std::fs::write(own_file(), self.bytes).unwrap();
         own_file()
     }
