@@ -90,7 +90,7 @@ TABLES = {
     "Analysis": [
         *(Case(f"`{call}`", 2000, call, "cloud.csv", format="json") for call in ("spectrum", "cut", "cluster")),
         Case("`centrality` (exact, so quadratic)", 200, "centrality", "cloud.csv", format="json"),
-        Case("`centrality`, star", 200, "centrality", "star.toml", format="json"),
+        Case("`centrality`, star (the same)", 200, "centrality", "star.toml", format="json"),
         Case("`spectrum`, hubs", 1000, "spectrum", "hubs.csv", format="json"),
         Case("`cut`, hubs", 1000, "cut", "hubs.csv", format="json"),
         Case("`cluster`, many components", 2000, "cluster", "pieces.csv", format="json"),
@@ -115,7 +115,7 @@ TABLES = {
     ],
     "Reading machines": [
         Case("machine file (hosts)", 2000, "machine", machine="cluster.toml"),
-        Case("link graph (slots)", 10_000, "machine", machine="links.toml"),
+        Case("link graph (slots; its table of distances is quadratic)", 10_000, "machine", machine="links.toml"),
         Case("`topology.conf` (hosts)", 2000, "machine", machine="topology.conf"),
         Case("`topology.yaml` (hosts)", 2000, "machine", machine="topology.yaml"),
         Case("`scontrol show` (hosts)", 2000, "machine", machine="scontrol.txt"),

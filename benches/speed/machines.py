@@ -72,6 +72,7 @@ def one_host(cores: int) -> str:
 
 def lstopo(cores: int) -> str:
     """Packages of 16 cores of 2 threads."""
+    cores += -cores % 16
     core = '<object type="Core" os_index="{0}"><object type="PU" os_index="{0}"/><object type="PU" os_index="{1}"/></object>'
     packages = (lines(core.format(it, it + cores) for it in range(first, first + 16)) for first in range(0, cores, 16))
     inside = lines(f'<object type="Package">\n{package}</object>' for package in packages)

@@ -49,8 +49,8 @@ class Bench:
         self.compile("stopwatch")
         if "c" in interfaces:
             self.compile("driver", "-Ibindings/c/include", str(built / "librhomap_c.a"), "-lm")
-        if "python" in interfaces:
-            # What the wheel holds. Building it apart would compile the dependencies again, with other features.
+        if (built / "librhomap_python.so").exists():
+            # What the wheel holds, without a build of its own. Otherwise the installed package is timed.
             shutil.copytree("bindings/python/rhomap", scratch / "rhomap", dirs_exist_ok=True)
             shutil.copy(built / "librhomap_python.so", scratch / "rhomap/_native.abi3.so")
 
