@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use rhomap::formats::{Source, machine, placement, tasks};
+use rhomap::graph::Measure;
 use rhomap::planning::{Migration, Previous, replan, select};
 use rhomap::report::{Answer, PlanFormat};
 use rhomap::{Job, Machine, Objective, Options, Preset, TaskGraph};
@@ -49,6 +50,7 @@ pub fn job(input: &Input, job: &Job) {
     }
     graph(&job.graph);
     if input.one_in(8) {
+        edge_list(&job.graph);
         plan(input, job, input.pick(MACHINES.each_ref()));
     }
 }
@@ -63,6 +65,15 @@ fn graph(graph: &TaskGraph) {
             let (tasks, weights) = graph.row(other as usize);
             assert_eq!(weights[tasks.binary_search(&(task as u32)).unwrap()], weight);
         }
+    }
+}
+
+fn edge_list(graph: &TaskGraph) {
+    if graph.names().is_none() && graph.measure() == Measure::Bytes && graph.pairs().all(|pair| pair.2 < 1e99) {
+        let source = Source::new("written.csv", tasks::write_edge_list(graph));
+        let read = tasks::parse(&source, &Default::default()).unwrap().graph;
+        let talking = |graph: &TaskGraph| graph.pairs().filter(|pair| pair.2 > 0.0).count();
+        assert_eq!((read.task_count(), talking(&read)), (graph.task_count(), talking(graph)));
     }
 }
 
@@ -115,11 +126,12 @@ pub fn written(input: &Input, job: &Job, machine: &Machine, answer: &Answer) {
     answer.summary(job, machine);
     let any: PlanFormat = PlanFormat::VARIANTS[input.below(PlanFormat::VARIANTS.len())].parse().unwrap();
     let _ = any.write(job, machine, answer, &fast(), true);
-    let readable = input.pick([PlanFormat::Json, PlanFormat::Map, PlanFormat::Csv]);
-    let text = readable.write(job, machine, answer, &fast(), true).unwrap();
+    let readable = input.pick([PlanFormat::Json, PlanFormat::Map, PlanFormat::Csv, PlanFormat::Rankfile]);
+    let Ok(text) = readable.write(job, machine, answer, &fast(), true) else {
+        return assert_eq!(readable, PlanFormat::Rankfile);
+    };
     match placement::parse(&Source::new("written", text), &job.graph, machine) {
         Ok(read) => assert_eq!(read.slots, answer.plan().placement.slots, "{readable}"),
-        Err(error) if readable == PlanFormat::Json => panic!("our JSON is refused: {error}"),
         Err(error) => panic!("our {readable} is refused: {error}"),
     }
 }

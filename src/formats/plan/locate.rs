@@ -12,7 +12,7 @@ use crate::{Machine, Placement, Result, TaskGraph};
 
 /// Whether this is a JSON plan or a rankfile.
 fn is_stored_placement(source: &Source) -> bool {
-    is_json(source) || rankfile::is_rankfile(source)
+    !table::has_our_header(source) && (is_json(source) || rankfile::is_rankfile(source))
 }
 
 /// A plan below a comment or a code fence counts too, so that its error is about JSON.

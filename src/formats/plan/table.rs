@@ -19,6 +19,11 @@ const SLOT: Subject = Subject {
     others: &["host", "hostname", "node", "socket", "numa", "core", "cpu", "cpus", "gpus"],
 };
 
+/// Whether it starts as [`write_csv`] starts a file. Its tasks' names may then look like any other format.
+pub(super) fn has_our_header(source: &Source) -> bool {
+    ["task,slot,", r#""task","slot","#].iter().any(|start| source.bytes().starts_with(start.as_bytes()))
+}
+
 /// Reads each task's slot, or its host and core. Where a table has both, they must agree.
 pub(super) fn read(source: &Source, graph: &TaskGraph, machine: &Machine) -> Result<Placement> {
     let rows = TaskTable::new(source, graph, &SLOT)?;
@@ -60,7 +65,13 @@ pub fn write_csv(graph: &TaskGraph, machine: &Machine, placement: &Placement) ->
     let plan = StoredPlan::new(graph, machine, placement);
     let header = ["task", "slot", "host", "core", "cpus", "gpus"];
     let width = header.len() - usize::from(plan.seats().all(|seat| seat.gpus.is_empty()));
-    let mut table = csv::Writer::from_writer(Vec::new());
+    // Without quotes, a reader would take these for comments.
+    let is_fragile = |name: &String| name.starts_with(['#', '%']);
+    let quotes = match graph.names().is_some_and(|names| names.iter().any(is_fragile)) {
+        true => csv::QuoteStyle::NonNumeric,
+        false => csv::QuoteStyle::Necessary,
+    };
+    let mut table = csv::WriterBuilder::new().quote_style(quotes).from_writer(Vec::new());
     let mut add = |row: [&str; 6]| table.write_record(&row[..width]).expect("rows are alike, and go to memory");
     add(header);
     let mut cells = [const { String::new() }; 5];
