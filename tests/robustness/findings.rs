@@ -1,6 +1,8 @@
 //! One small case of each kind of fault that the fuzzer has found.
 
-use rhomap::formats::{Source, placement, plan};
+use std::path::Path;
+
+use rhomap::formats::{Source, machine, placement, plan};
 use rhomap::machine::{Host, HostShape};
 use rhomap::{Machine, Placement, TaskGraph};
 
@@ -13,4 +15,11 @@ fn a_csv_plan_is_read_back_whatever_its_tasks_are_called() {
         let written = Source::new("plan.csv", plan::write_csv(&graph, &machine, &placed));
         assert_eq!(placement::parse(&written, &graph, &machine).unwrap(), placed, "{name}");
     }
+}
+
+#[test]
+fn blanks_around_the_host_name_in_xml_are_dropped() {
+    let xml = include_str!("../machines/files/hybrid.xml").replace("laptop", "laptop ");
+    let loaded = machine::parse(&Source::new("host.xml", xml), Path::new(""), &Default::default()).unwrap();
+    assert_eq!(loaded.machine.hosts()[0].name, "laptop");
 }

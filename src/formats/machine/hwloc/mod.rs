@@ -71,7 +71,7 @@ impl Topology {
         let host_name = info(machine, "HostName").or(info(document.root_element(), "HostName"));
         Ok(Self {
             name: source.name().into(),
-            host_name: host_name.filter(|name| !name.is_empty()).map(Into::into),
+            host_name: host_name.map(str::trim).filter(|name| !name.is_empty()).map(Into::into),
             kinds: Kinds::read(&xml, document.root_element(), &shape.slots)?,
             is_restricted: complete
                 .is_some_and(|complete| [present, allowed].iter().flatten().any(|set| *set != complete)),
