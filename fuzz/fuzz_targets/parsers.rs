@@ -74,6 +74,7 @@ pub fn study(input: &Input) {
     }
     let Ok(mut study) = study::parse(&input.source(), folder()) else { return };
     study.networks.truncate(2);
+    study.losses &= study.networks.iter().all(|network| network.torus.iter().flatten().product::<u32>() <= 64);
     study.nodes.truncate(2);
     for node in &mut study.nodes {
         node.counts.retain(|&count| count as usize * node.host.shape.slots.len() <= SMALL);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rhomap::formats::{Source, machine, placement, plan};
+use rhomap::formats::{Source, machine, placement, plan, tasks};
 use rhomap::machine::{Host, HostShape};
 use rhomap::{Machine, Placement, TaskGraph};
 
@@ -22,4 +22,15 @@ fn blanks_around_the_host_name_in_xml_are_dropped() {
     let xml = include_str!("../machines/files/hybrid.xml").replace("laptop", "laptop ");
     let loaded = machine::parse(&Source::new("host.xml", xml), Path::new(""), &Default::default()).unwrap();
     assert_eq!(loaded.machine.hosts()[0].name, "laptop");
+}
+
+/// Every earlier finish used to get a search of its own, which took seconds.
+#[test]
+fn a_group_that_overloads_its_host_is_planned() {
+    let text = "pattern = 'stencil:7x4x4'\n[[constraints]]\ntogether = 'host'";
+    let job = tasks::parse(&Source::new("job.toml", text), &Default::default()).unwrap();
+    let hosts = ["a", "b", "c", "d", "e", "f"].map(|name| Host::new(name, HostShape::uniform(1, 2, 1.0)));
+    let machine = Machine::flat(hosts.into()).unwrap();
+    let plan = rhomap::plan(&job, &machine, &Default::default()).unwrap();
+    assert_eq!((plan.placement.hosts(&machine).count(), plan.report.breaches.len()), (1, 0));
 }

@@ -8,7 +8,7 @@ use super::eject::eject;
 use super::greedy::{Turn, fill, hardest_first, settle};
 use super::overflow::trade;
 use crate::limits::words::tasks_named;
-use crate::limits::{Fit, Ledger, Site, latest_finish};
+use crate::limits::{Fit, Ledger, Scope, Site, latest_finish};
 use crate::place::exhaustive::backtrack;
 use crate::place::{Problem, block_order, cyclic_order};
 use crate::{Error, Result, Stop};
@@ -45,7 +45,7 @@ pub(crate) struct Witness {
 pub(super) fn find(problem: &mut Problem, site: &Site) -> Result<Witness> {
     let (loads, machine, imbalance) = (problem.graph.loads(), problem.machine, problem.options.imbalance);
     allow_for_confinement(problem, site);
-    let search = Search { problem, site, order: hardest_first(site) };
+    let search = Search { problem, site, order: hardest_first(site), least_pace: least_pace(site) };
     let mut missed = problem.limit.room(1.0);
     let heaviest = loads.iter().copied().fold(0.0, f64::max);
     let can_bind = !site.exclusive || site.line.iter().any(|&slot| missed * machine.slot(slot).speed < heaviest);
@@ -99,6 +99,15 @@ fn allow_for_confinement(problem: &mut Problem, site: &Site) {
     }
 }
 
+/// Where slots are shared, tasks that keep to one host finish no sooner than the largest host allows.
+fn least_pace(site: &Site) -> f64 {
+    let groups =
+        site.demands.bonds.all.iter().filter(|bond| !site.exclusive && bond.together && bond.scope <= Scope::Host);
+    let loads = groups.map(|group| group.tasks.iter().map(|&task| site.graph.loads()[task as usize]).sum::<f64>());
+    let capacity = |host| site.slots_on(host).iter().map(|&slot| site.machine.slot(slot).speed).sum::<f64>();
+    loads.reduce(f64::max).map_or(0.0, |load| load / (0..site.machine.hosts().len()).map(capacity).fold(0.0, f64::max))
+}
+
 /// Fills a ledger, and returns the tasks that are left over.
 type Greedy<'a> = &'a dyn Fn(&mut Ledger) -> Vec<u32>;
 
@@ -106,6 +115,8 @@ struct Search<'a> {
     problem: &'a Problem<'a>,
     site: &'a Site<'a>,
     order: Vec<u32>,
+    /// No search succeeds below this.
+    least_pace: f64,
 }
 
 impl Search<'_> {
@@ -116,7 +127,10 @@ impl Search<'_> {
     }
 
     fn pack_as(&self, fit: Fit, pace: f64, work: usize) -> Result<Witness> {
-        let Self { problem, site, order } = self;
+        let Self { problem, site, order, least_pace } = self;
+        if pace * (1.0 + 1e-9) < *least_pace {
+            return Err(Error::Infeasible("tasks that share a host cannot finish so soon".into()));
+        }
         let (empty, ranks) = (Ledger::new(site, pace, fit), site.tasks().collect_vec());
         let starts: [Greedy; 4] = if site.exclusive {
             [
