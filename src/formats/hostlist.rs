@@ -153,7 +153,7 @@ impl<'a> Pattern<'a> {
         }
         longest += suffix.len();
         let mut letters = brackets.iter().map(|bracket| bracket.text_before).chain([suffix]).flat_map(str::chars);
-        match letters.find(|&letter| "];|".contains(letter) || letter.is_whitespace() || letter.is_control()) {
+        match letters.find(|&letter| "];|\u{feff}".contains(letter) || letter.is_whitespace() || letter.is_control()) {
             Some(']') => Err("has a ] without its [".into()),
             Some(letter) => Err(format!("has {letter:?} in a name; separate names with commas")),
             None if longest > MAX_NAME => Err(format!("has a name past the limit of {MAX_NAME} bytes")),

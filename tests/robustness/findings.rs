@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rhomap::formats::{Source, machine, placement, plan, tasks};
+use rhomap::formats::{Source, hostlist, machine, placement, plan, tasks};
 use rhomap::machine::{Host, HostShape};
 use rhomap::{Machine, Placement, TaskGraph};
 
@@ -33,4 +33,9 @@ fn a_group_that_overloads_its_host_is_planned() {
     let machine = Machine::flat(hosts.into()).unwrap();
     let plan = rhomap::plan(&job, &machine, &Default::default()).unwrap();
     assert_eq!((plan.placement.hosts(&machine).count(), plan.report.breaches.len()), (1, 0));
+}
+
+#[test]
+fn a_byte_order_mark_does_not_hide_in_a_host_name() {
+    assert!(hostlist::expand("a,\u{feff}b").unwrap_err().to_string().contains("feff"));
 }
