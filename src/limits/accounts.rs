@@ -54,8 +54,9 @@ impl Site<'_> {
     /// What a task takes of its host.
     #[inline]
     pub fn appetite(&self, task: u32) -> Amounts {
-        let need = self.demands.need(task);
-        [self.size(task), need.memory as f64, need.gpus.into(), 1.0]
+        let mut appetite = self.demands.need(task).appetite();
+        appetite[Stock::Size as usize] = self.size(task);
+        appetite
     }
 
     /// Of each stock, the least that any of `tasks` takes.
@@ -80,16 +81,25 @@ impl Site<'_> {
         of_slots.chain((first_of_host..).zip(self.appetite(task))).chain(of_numa_nodes)
     }
 
+    /// The share of the open slots that the tasks with at least `width` of them take.
+    pub fn fill(&self, width: u32) -> f64 {
+        let wide = self.demands.needs.iter().map(|need| need.cpus).filter(|&cpus| cpus >= width);
+        wide.map(f64::from).sum::<f64>() / self.line.len() as f64
+    }
+
     /// What each account holds before any task is placed, if a slot of speed 1 has room for `pace` of load.
     pub fn opening_balances(&self, pace: f64) -> Vec<f64> {
         let hosts = self.machine.hosts();
         let mut balances = vec![f64::INFINITY; self.numa_memory_account(self.numa_nodes(hosts.len() - 1).end)];
         let room = |slot: u32| if self.exclusive { 1.0 } else { pace * self.machine.slot(slot).speed };
         self.line.iter().for_each(|&slot| balances[slot as usize] = room(slot));
-        let fill = self.tasks().map(|task| self.size(task)).sum::<f64>() / self.line.len() as f64;
-        // Whole tasks must be able to add up to a share.
-        let share =
-            |slots: usize| ((fill * slots as f64).ceil() + f64::from(self.demands.widest - 1)).min(slots as f64);
+        let widths = self.demands.needs.iter().filter(|_| self.spread).map(|need| need.cpus).dedup().unique();
+        let fills = widths.map(|width| (width, self.fill(width))).collect_vec();
+        // Whole tasks must be able to add up to a share. Taken widest first, they can, with this much to spare.
+        let share = |slots: usize| {
+            let enough = fills.iter().map(|&(width, fill)| (fill * slots as f64).ceil() + f64::from(width - 1));
+            enough.fold(0.0, f64::max).min(slots as f64)
+        };
         for (index, host) in hosts.iter().enumerate() {
             let (slots, shape) = (self.slots_on(index), &host.shape);
             let size = match (self.exclusive, self.spread) {

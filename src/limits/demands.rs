@@ -6,7 +6,7 @@ use itertools::{Either, Itertools};
 
 use super::bonds::Bonds;
 use super::words::{listed, tasks_named};
-use super::{Constraint, Scope};
+use super::{Amounts, Constraint, Scope};
 use crate::machine::MAX_SLOTS;
 use crate::{Error, Job, Machine, Result, TaskGraph};
 
@@ -27,6 +27,12 @@ pub(crate) struct Need {
 
 impl Need {
     pub const LEAST: Self = Self { cpus: 1, gpus: 0, memory: 0, spills: false, core: None, reach: 0 };
+
+    /// What it takes of a host on which a slot holds one task.
+    #[inline]
+    pub fn appetite(&self) -> Amounts {
+        [self.cpus.into(), self.memory as f64, self.gpus.into(), 1.0]
+    }
 }
 
 /// The hosts that features and pins leave to a task.
@@ -76,10 +82,28 @@ impl Demands {
         Ok(Self { needs, reaches: reaches.found, bonds: Bonds::new(job), widest })
     }
 
-    /// Those of a job without constraints.
-    pub fn none(graph: &TaskGraph, machine: &Machine) -> Self {
-        let needs = vec![Need::LEAST; graph.task_count()];
-        Self { needs, reaches: Reaches::new(machine).found, bonds: Bonds::default(), widest: 1 }
+    /// Those of tasks that may go anywhere, and each have this `need`.
+    pub fn alike(graph: &TaskGraph, machine: &Machine, need: Need) -> Self {
+        let needs = vec![need; graph.task_count()];
+        Self { needs, reaches: Reaches::new(machine).found, bonds: Bonds::default(), widest: need.cpus }
+    }
+
+    /// Of each kind of need, the most that nine in ten tasks have.
+    pub fn typical(&self) -> Need {
+        fn of_most<T: Ord + Copy>(needs: &[Need], kind: fn(&Need) -> T) -> T {
+            *needs.iter().map(kind).collect_vec().select_nth_unstable(needs.len() / 10).1
+        }
+        let needs = &self.needs[..];
+        let reach = of_most(needs, |need| need.reach);
+        let others = needs.iter().filter(|need| need.reach != reach).count();
+        Need {
+            cpus: of_most(needs, |need| need.cpus),
+            gpus: of_most(needs, |need| need.gpus),
+            memory: of_most(needs, |need| need.memory),
+            spills: !of_most(needs, |need| !need.spills),
+            core: None,
+            reach: if others <= needs.len() / 10 { reach } else { 0 },
+        }
     }
 
     /// Whether a host is open to every task that must share it with this one.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Problem;
 use super::candidate::Candidate;
-use crate::limits::{Demands, Fit, Ledger, Site, covers, total};
+use crate::limits::{Demands, Fit, Ledger, Need, Site, covers, total};
 
 /// Bounds the depth of the search.
 const MOST_TASKS: usize = 96;
@@ -28,7 +28,7 @@ pub(super) fn cheapest(mut empty: Ledger, tasks: &[u32], work: usize, best: Cand
 /// As [`cheapest`], under the balance rule alone: tight loads can leave no chain of swaps to the optimum.
 pub(super) fn cheapest_balanced(problem: &Problem, work: usize, best: Candidate) -> Vec<u32> {
     let Problem { graph, machine, usable, limit, .. } = problem;
-    let site = Site::new(graph, machine, Demands::none(graph, machine).into(), usable, limit.exclusive);
+    let site = Site::new(graph, machine, Demands::alike(graph, machine, Need::LEAST).into(), usable, limit.exclusive);
     cheapest(Ledger::new(&site, limit.room(1.0), Fit::Dense), &site.tasks().collect_vec(), work, best, 0)
 }
 

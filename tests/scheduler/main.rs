@@ -3,6 +3,7 @@
 mod cases;
 mod commands;
 mod constraints;
+mod crowding;
 mod judge;
 mod random_jobs;
 mod replan;

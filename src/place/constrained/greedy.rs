@@ -1,8 +1,8 @@
 //! Placing tasks one at a time, without taking any back.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use crate::limits::{Amounts, Ledger, NOWHERE, Need, STRADDLING, Scope, Site, covers, total};
@@ -103,7 +103,7 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
     // By reach: its hosts in order, and where a search among them starts.
     let mut queues: HashMap<u32, (Vec<u32>, usize)> = HashMap::new();
     // A host that was too full for a task stays too full for its like.
-    let mut passed: HashMap<(Need, u64, &[u32]), usize> = HashMap::new();
+    let (mut passed, mut refusals) = (HashMap::<Likeness, usize>::new(), Refusals::default());
     let mut place = |task: u32| {
         let ranked = |hosts: &[u32]| hosts.iter().copied().sorted_by_key(|&host| rank(host)).collect_vec();
         if let Some((hosts, _)) = beside_partner(ledger, task) {
@@ -113,7 +113,8 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
         }
         let need = *site.demands.need(task);
         let (hosts, start) = queues.entry(need.reach).or_insert_with(|| (ranked(site.hosts_for(task)), 0));
-        let search = |at: usize| Some((at, best_on_host(ledger, task, hosts[at] as usize, None)?));
+        let mut ask = refusals.asker(ledger, task, None);
+        let search = |at: usize| Some((at, ask(hosts[at])?));
         let slot = if turn == Turn::Next {
             let (at, slot) = (*start..hosts.len()).chain(0..*start).find_map(search)?;
             *start = at + 1;
@@ -121,12 +122,12 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
         } else {
             let is_full = |&&host: &&u32| !covers(&site.host_stocks(&ledger.balances, host as usize), &least);
             *start += hosts[*start..].iter().take_while(is_full).count();
-            let like = (need, site.graph.loads()[task as usize].to_bits(), site.demands.bonds.indices(task));
-            let passed = passed.entry(like).or_default();
+            let passed = passed.entry(likeness(site, task)).or_default();
             let found = ((*passed).max(*start)..hosts.len()).find_map(search);
             *passed = found.map_or(hosts.len(), |(at, _)| at);
             found?.1
         };
+        drop(ask);
         ledger.put(task, slot);
         Some(slot)
     };
@@ -135,9 +136,27 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
 
 /// Places `tasks`, which come hardest first, at or near their `hints`. Returns those that fit nowhere.
 pub(crate) fn settle(ledger: &mut Ledger, tasks: &[u32], hints: &[u32]) -> Vec<u32> {
-    let (site, mut homeless) = (ledger.site, Vec::new());
+    let before = ledger.clone();
+    let homeless = settle_in_classes(ledger, tasks, hints, |_| 0);
+    let needs = &ledger.site.demands.needs;
+    if homeless.is_empty() || needs.iter().map(|need| need.memory).all_equal() {
+        return homeless;
+    }
+    // Small tasks have taken the gaps that large ones need, so now they wait until those are placed.
+    let mut stricter = before;
+    let fewer = settle_in_classes(&mut stricter, tasks, hints, |memory| memory);
+    if fewer.len() >= homeless.len() {
+        return homeless;
+    }
+    *ledger = stricter;
+    fewer
+}
+
+fn settle_in_classes(ledger: &mut Ledger, tasks: &[u32], hints: &[u32], class_of_memory: fn(u64) -> u64) -> Vec<u32> {
+    let (site, mut homeless, mut refusals) = (ledger.site, Vec::new(), Refusals::default());
     let hardness = |task: u32| {
-        let need = Need { memory: 0, ..*site.demands.need(task) };
+        let need = site.demands.need(task);
+        let need = Need { memory: class_of_memory(need.memory), ..*need };
         site.demands.bonds.indices(task).is_empty().then_some(need)
     };
     // Tasks that are about as hard all get their hints before any looks elsewhere.
@@ -150,7 +169,7 @@ pub(crate) fn settle(ledger: &mut Ledger, tasks: &[u32], hints: &[u32]) -> Vec<u
         let mut latest = site.line[0];
         for task in displaced {
             let hint = Some(hints[task as usize]).filter(|&hint| hint != NOWHERE).unwrap_or(latest);
-            match cheapest_nearby(ledger, task, hint) {
+            match refusals.cheapest_nearby(ledger, task, hint) {
                 Some(slot) => {
                     ledger.put(task, slot);
                     latest = slot;
@@ -164,15 +183,52 @@ pub(crate) fn settle(ledger: &mut Ledger, tasks: &[u32], hints: &[u32]) -> Vec<u
 
 /// The cheapest of a few places beside the task's neighbours and near `hint`; `None` only if it fits nowhere.
 pub(crate) fn cheapest_nearby(ledger: &Ledger, task: u32, hint: u32) -> Option<u32> {
-    let (site, machine) = (ledger.site, ledger.site.machine);
-    let partner = beside_partner(ledger, task);
-    let (hosts, hint) = partner.as_ref().map_or((site.hosts_for(task), hint), |(hosts, anchor)| (hosts, *anchor));
-    let (before, after) = hosts.split_at(hosts.partition_point(|&host| (host as usize) < machine.host_of(hint)));
-    let outward = after.iter().interleave(before.iter().rev());
-    let near_hint = outward.filter_map(|&host| best_on_host(ledger, task, host as usize, Some(hint))).take(CHOICES);
-    let heaviest = ledger.placed_neighbours(task).sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(slot, _)| slot).dedup();
-    let beside =
-        heaviest.filter_map(|slot| best_on_host(ledger, task, machine.host_of(slot), Some(slot))).take(CHOICES);
-    let straddles = |slot: u32| site.run(task, slot).is_some_and(|run| ledger.awkwardness(task, run) >= STRADDLING);
-    beside.chain(near_hint).min_by_key(|&slot| (straddles(slot), ledger.cost_at(task, slot).abs().to_bits()))
+    Refusals::default().cheapest_nearby(ledger, task, hint)
+}
+
+/// Equal for tasks that fit in the same places.
+type Likeness<'s> = (Need, u64, &'s [u32]);
+
+fn likeness<'s>(site: &'s Site, task: u32) -> Likeness<'s> {
+    (*site.demands.need(task), site.graph.loads()[task as usize].to_bits(), site.demands.bonds.indices(task))
+}
+
+/// Spares tasks the search of hosts that their like found full, as long as no task is taken back.
+#[derive(Default)]
+struct Refusals<'s> {
+    kinds: HashMap<Likeness<'s>, usize>,
+    /// By host: the kind that it last refused.
+    latest: HashMap<u32, usize>,
+}
+
+impl<'s> Refusals<'s> {
+    /// [`best_on_host`], for any host.
+    fn asker(&mut self, ledger: &Ledger<'s>, task: u32, hint: Option<u32>) -> impl FnMut(u32) -> Option<u32> {
+        let next = self.kinds.len();
+        let kind = *self.kinds.entry(likeness(ledger.site, task)).or_insert(next);
+        move |host| {
+            if self.latest.get(&host) == Some(&kind) {
+                return None;
+            }
+            let slot = best_on_host(ledger, task, host as usize, hint);
+            self.latest.extend(slot.is_none().then_some((host, kind)));
+            slot
+        }
+    }
+
+    fn cheapest_nearby(&mut self, ledger: &Ledger<'s>, task: u32, hint: u32) -> Option<u32> {
+        let (site, machine) = (ledger.site, ledger.site.machine);
+        let partner = beside_partner(ledger, task);
+        let (hosts, hint) = partner.as_ref().map_or((site.hosts_for(task), hint), |(hosts, anchor)| (hosts, *anchor));
+        let (before, after) = hosts.split_at(hosts.partition_point(|&host| (host as usize) < machine.host_of(hint)));
+        let outward = after.iter().interleave(before.iter().rev());
+        let mut ask = self.asker(ledger, task, Some(hint));
+        let near_hint = outward.filter_map(|&host| ask(host)).take(CHOICES);
+        let heaviest =
+            ledger.placed_neighbours(task).sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(slot, _)| slot).dedup();
+        let beside =
+            heaviest.filter_map(|slot| best_on_host(ledger, task, machine.host_of(slot), Some(slot))).take(CHOICES);
+        let straddles = |slot: u32| site.run(task, slot).is_some_and(|run| ledger.awkwardness(task, run) >= STRADDLING);
+        beside.chain(near_hint).min_by_key(|&slot| (straddles(slot), ledger.cost_at(task, slot).abs().to_bits()))
+    }
 }

@@ -1,15 +1,18 @@
 //! Jobs with constraints, put through the one solver.
 //!
 //! Tasks that all need the same get seats, and are then a plain job. For the rest, a first valid placement is sought
-//! without regard to traffic; the solver's sketch is then repaired against the ledger and annealed within it.
+//! without regard to traffic; the solver's starts are then repaired against the ledger and annealed within it.
 
 mod align;
+mod crowding;
 mod eject;
 mod greedy;
 mod keeper;
 mod mixed;
 mod overflow;
+mod packing;
 mod seats;
+mod starts;
 mod witness;
 
 use std::sync::Arc;
@@ -18,8 +21,10 @@ use itertools::Itertools;
 use tracing::info_span;
 
 pub(crate) use align::align;
+use crowding::Crowding;
 pub(crate) use greedy::{Turn, cheapest_nearby, fill, hardest_first};
 pub(crate) use keeper::Keeper;
+use packing::packing;
 use witness::Witness;
 
 use super::Problem;

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::limits::{FAR_GPU, Fit, Ledger, LoadLimit, STRADDLING, Site, shares};
+use super::Constrained;
+use super::witness::Witness;
+use crate::limits::{Demands, FAR_GPU, Fit, Ledger, LoadLimit, Need, STRADDLING, Site, shares};
 use crate::{Options, Result};
 
 /// Seats are taken in rounds that put up with ever more awkwardness.
@@ -51,6 +53,28 @@ pub(super) fn seats(site: &Site, options: &Options) -> Result<Option<(Vec<u32>, 
     }
     let limit = limit.on(machine, &seats);
     Ok(Some((seats, limit)))
+}
+
+/// Seats as if every task had the `typical` need, or those of the witness if that leaves too few.
+pub(super) fn for_typical(constrained: &Constrained, typical: Need, witness: &Witness) -> (Vec<u32>, LoadLimit) {
+    let Constrained { problem, site, .. } = constrained;
+    let (graph, machine) = (site.graph, site.machine);
+    let found = if site.exclusive {
+        let hosts = site.reaches[typical.reach as usize].iter();
+        let free = hosts.flat_map(|&host| site.slots_on(host as usize)).copied().sorted_unstable().collect_vec();
+        let demands = Demands::alike(graph, machine, Need { reach: 0, ..typical });
+        seats(&Site::new(graph, machine, demands.into(), &free, true), problem.options).ok().flatten()
+    } else {
+        Some((problem.usable.clone(), problem.limit.clone()))
+    };
+    let seats = match found {
+        Some((seats, limit)) if seats != problem.usable => return (seats, limit),
+        // The job's own limit may be later, for the sake of tasks that are confined to slow hosts.
+        Some((seats, _)) => seats,
+        None => witness.slots.iter().copied().sorted_unstable().collect(),
+    };
+    let limit = problem.limit.clone().on(machine, &seats);
+    (seats, limit)
 }
 
 /// Being choosy first can leave gaps, so the early rounds are left out where that gives more seats.
