@@ -48,10 +48,14 @@ fn cases(tasks: u32) -> Vec<(&'static str, u32, Vec<Constraint>)> {
     let fours = (0..tasks)
         .step_by(4)
         .map(|first| Constraint { together: Some(Scope::Host), ..about((first..first + 4).collect()) });
+    let pinned = Constraint { hosts: vec!["n77".into()], ..about(vec![0]) };
+    let two_gibibytes = Constraint { memory: Some(2 * GIB), ..Constraint::default() };
     vec![
         ("none", 1, vec![]),
         ("4 cores each", 4, vec![Constraint { cpus: Some(4), ..Constraint::default() }]),
-        ("one pinned", 1, vec![Constraint { hosts: vec!["n77".into()], ..about(vec![0]) }]),
+        ("one pinned", 1, vec![pinned.clone()]),
+        ("2 GiB, one pinned", 4, vec![two_gibibytes.clone(), pinned]),
+        ("2 GiB, a third 1 GiB", 4, vec![two_gibibytes, Constraint { memory: Some(GIB), ..every(3) }]),
         ("every 10th 2 cores", 1, vec![Constraint { cpus: Some(2), ..every(10) }]),
         ("every 3rd 6 GiB", 1, vec![Constraint { memory: Some(6 * GIB), ..every(3) }]),
         ("every 9th a GPU", 1, vec![Constraint { gpus: Some(1), ..every(9) }]),

@@ -31,8 +31,7 @@ pub(super) fn solve(constrained: &Constrained, witness: &Witness) -> Vec<u32> {
         Preset::Default => (2, 150.0, 1_000_000),
         Preset::Strong => (4, 1000.0, 20_000_000),
     };
-    let is_brief = is_settled && constrained.passes(passes) == passes;
-    let (runs, passes) = if is_brief { (1, AFTER_LITTLE_REPAIR * passes) } else { (runs, passes) };
+    let (runs, passes) = if is_settled { (1, AFTER_LITTLE_REPAIR * passes) } else { (runs, passes) };
     let starts = starts.take(2).collect_vec();
     let annealed = parallel::map(0..runs, |run| {
         let (mut slots, temperature) = (starts[run / 2 % starts.len()].slots.clone(), [0.03, 0.2][run % 2]);

@@ -142,6 +142,10 @@ impl<'a> Constrained<'a> {
         usual * f64::max(1.0, SMALL_JOB / size as f64)
     }
 
+    fn is_small(&self) -> bool {
+        self.passes(1.0) > 1.0
+    }
+
     /// Places the tasks that `ledger` lacks, at or near their `hints`, and moves others only where it must.
     pub fn complete(&self, mut ledger: Ledger, hints: &[u32]) -> Option<Vec<u32>> {
         let _phase = info_span!("repair").entered();

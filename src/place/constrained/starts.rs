@@ -25,21 +25,22 @@ impl Starts {
         let graph = glued.as_ref().unwrap_or(problem.graph);
         let simpler = |(usable, limit)| Problem::on(graph, problem.machine, problem.options, usable, limit);
         let mut candidates = Vec::new();
-        let mut needs_little_repair = |simpler: &Problem, hints: Vec<u32>| {
+        // Adds a start, and says whether others are needless. For a small job they are too cheap to forgo.
+        let mut suffices = |simpler: &Problem, hints: Vec<u32>| {
             let before = problem.cost(&hints);
             let hints = wishes.as_ref().map(|wishes| align(simpler, &hints, wishes)).unwrap_or(hints);
             let Some(slots) = constrained.complete(constrained.ledger(), &hints) else { return false };
             let repaired = Candidate::new(problem, slots);
-            let is_little = repaired.cost <= LITTLE_REPAIR * before;
+            let needed_little = repaired.cost <= LITTLE_REPAIR * before;
             candidates.push(repaired);
-            is_little
+            (needed_little && !constrained.is_small()) || problem.options.stop.is_due()
         };
 
         let crowding = site.exclusive.then(|| Crowding::new(site));
         let typical = site.demands.typical();
         if crowding.as_ref().is_none_or(|crowding| crowding.stands_for_all(&typical)) {
             let seated = simpler(seats::for_typical(constrained, typical, witness));
-            if needs_little_repair(&seated, place::solve(&seated)) {
+            if suffices(&seated, place::solve(&seated)) {
                 return Self { candidates, is_settled: true };
             }
         }
@@ -50,7 +51,7 @@ impl Starts {
             false => Some(packing(&open, site)),
         };
         for packing in [bulks_first, !bulks_first].into_iter().filter_map(packing_by) {
-            if needs_little_repair(&open, sketch(&open, &packing)) || problem.options.stop.is_due() {
+            if suffices(&open, sketch(&open, &packing)) {
                 break;
             }
         }
