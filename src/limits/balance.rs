@@ -46,7 +46,7 @@ pub(crate) struct LoadLimit {
 impl LoadLimit {
     pub fn new(loads: &[f64], machine: &Machine, usable: &[u32], imbalance: f64) -> Result<Self> {
         if !(0.0..=1e6).contains(&imbalance) {
-            return Err(Error::invalid(format!("the imbalance is {imbalance}, but must be from 0 to 1e6")));
+            return Err(Error::invalid(format!("the imbalance is {imbalance:?}, but must be from 0 to 1e6")));
         }
         let by_speed = fastest_first(machine, usable);
         let speeds = by_speed.iter().map(|&slot| machine.slot(slot).speed);
