@@ -39,3 +39,17 @@ fn a_group_that_overloads_its_host_is_planned() {
 fn a_byte_order_mark_does_not_hide_in_a_host_name() {
     assert!(hostlist::expand("a,\u{feff}b").unwrap_err().to_string().contains("feff"));
 }
+
+/// Two hosts have memory for four tasks each, so the third must take the other 104 on its four cores.
+#[test]
+fn hosts_that_are_short_of_memory_delay_the_finish() {
+    let text = "pattern = 'stencil:7x4x4'\nmemory_per_task = '16 GiB'";
+    let job = tasks::parse(&Source::new("job.toml", text), &Default::default()).unwrap();
+    let hosts = [("a", Some(64 << 30)), ("b", Some(70 << 30)), ("c", None)].map(|(name, memory)| {
+        let mut shape = HostShape::uniform(1, 4, 1.0);
+        shape.memory = memory;
+        Host::new(name, shape)
+    });
+    let plan = rhomap::plan(&job, &Machine::flat(hosts.into()).unwrap(), &Default::default()).unwrap();
+    assert_eq!((plan.report.balance.finish, plan.report.breaches.len()), (26.0, 0));
+}

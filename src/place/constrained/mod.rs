@@ -9,6 +9,7 @@ mod eject;
 mod greedy;
 mod keeper;
 mod mixed;
+mod outlook;
 mod overflow;
 mod packing;
 mod seats;

@@ -6,9 +6,10 @@ use itertools::Itertools;
 
 use super::eject::eject;
 use super::greedy::{Turn, fill, hardest_first, settle};
+use super::outlook::Outlook;
 use super::overflow::trade;
 use crate::limits::words::tasks_named;
-use crate::limits::{Fit, Ledger, Scope, Site, latest_finish};
+use crate::limits::{Fit, Ledger, Site, latest_finish};
 use crate::place::exhaustive::backtrack;
 use crate::place::{Problem, block_order, cyclic_order};
 use crate::{Error, Result, Stop};
@@ -45,10 +46,10 @@ pub(crate) struct Witness {
 pub(super) fn find(problem: &mut Problem, site: &Site) -> Result<Witness> {
     let (loads, machine, imbalance) = (problem.graph.loads(), problem.machine, problem.options.imbalance);
     allow_for_confinement(problem, site);
-    let search = Search { problem, site, order: hardest_first(site), least_pace: least_pace(site) };
     let mut missed = problem.limit.room(1.0);
     let heaviest = loads.iter().copied().fold(0.0, f64::max);
     let can_bind = !site.exclusive || site.line.iter().any(|&slot| missed * machine.slot(slot).speed < heaviest);
+    let search = Search { problem, site, order: hardest_first(site), outlook: can_bind.then(|| Outlook::new(site)) };
     match search.pack_tidily(missed).map_or_else(|| search.pack_as(Fit::Dense, missed, FULL_WORK), Ok) {
         // What is impossible within this limit may not be within a later one.
         Err(error) if can_bind && (matches!(error, Error::Infeasible(_)) || !problem.options.stop.is_due()) => {}
@@ -99,15 +100,6 @@ fn allow_for_confinement(problem: &mut Problem, site: &Site) {
     }
 }
 
-/// Where slots are shared, tasks that keep to one host finish no sooner than the largest host allows.
-fn least_pace(site: &Site) -> f64 {
-    let groups =
-        site.demands.bonds.all.iter().filter(|bond| !site.exclusive && bond.together && bond.scope <= Scope::Host);
-    let loads = groups.map(|group| group.tasks.iter().map(|&task| site.graph.loads()[task as usize]).sum::<f64>());
-    let capacity = |host| site.slots_on(host).iter().map(|&slot| site.machine.slot(slot).speed).sum::<f64>();
-    loads.reduce(f64::max).map_or(0.0, |load| load / (0..site.machine.hosts().len()).map(capacity).fold(0.0, f64::max))
-}
-
 /// Fills a ledger, and returns the tasks that are left over.
 type Greedy<'a> = &'a dyn Fn(&mut Ledger) -> Vec<u32>;
 
@@ -115,8 +107,8 @@ struct Search<'a> {
     problem: &'a Problem<'a>,
     site: &'a Site<'a>,
     order: Vec<u32>,
-    /// No search succeeds below this.
-    least_pace: f64,
+    /// `None` if the balance limit is no obstacle.
+    outlook: Option<Outlook<'a>>,
 }
 
 impl Search<'_> {
@@ -127,9 +119,9 @@ impl Search<'_> {
     }
 
     fn pack_as(&self, fit: Fit, pace: f64, work: usize) -> Result<Witness> {
-        let Self { problem, site, order, least_pace } = self;
-        if pace * (1.0 + 1e-9) < *least_pace {
-            return Err(Error::Infeasible("tasks that share a host cannot finish so soon".into()));
+        let Self { problem, site, order, outlook } = self;
+        if outlook.as_ref().is_some_and(|outlook| outlook.is_too_soon(pace)) {
+            return Err(Error::Infeasible("the tasks cannot finish so soon".into()));
         }
         let (empty, ranks) = (Ledger::new(site, pace, fit), site.tasks().collect_vec());
         let starts: [Greedy; 4] = if site.exclusive {
