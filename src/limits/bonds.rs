@@ -18,8 +18,10 @@ pub(crate) struct Bond {
 pub(crate) struct Bonds {
     /// Those that keep together come first, the widest scope first. Within one scope they have no task in common.
     pub all: Vec<Bond>,
-    /// Empty if there are no bonds.
-    by_task: Vec<Vec<u32>>,
+    /// The distinct sets of bonds that tasks have, ascending.
+    sets: Vec<Vec<u32>>,
+    /// By task, an index into `sets`. Empty if there are no bonds.
+    set_of: Vec<u32>,
 }
 
 impl Bonds {
@@ -35,13 +37,21 @@ impl Bonds {
         for (index, bond) in (0..).zip(&all) {
             bond.tasks.iter().for_each(|&task| by_task[task as usize].push(index));
         }
-        Self { all, by_task }
+        let sets = by_task.iter().sorted_unstable().dedup().cloned().collect_vec();
+        let set_of = by_task.iter().map(|own| sets.partition_point(|set| set < own) as u32).collect();
+        Self { all, sets, set_of }
+    }
+
+    /// Equal for tasks with the same bonds, and quicker to compare than those.
+    #[inline]
+    pub fn set_of(&self, task: u32) -> u32 {
+        self.set_of.get(task as usize).copied().unwrap_or(0)
     }
 
     /// The indices of a task's bonds, ascending.
     #[inline]
     pub fn indices(&self, task: u32) -> &[u32] {
-        self.by_task.get(task as usize).map_or(&[], Vec::as_slice)
+        self.sets.get(self.set_of(task) as usize).map_or(&[], Vec::as_slice)
     }
 
     #[inline]

@@ -23,5 +23,5 @@ pub(crate) use demands::{Demands, Need};
 pub(crate) use gpus::{assign_gpus, is_near};
 pub(crate) use ledger::{FAR_GPU, Fit, Ledger};
 pub(crate) use proofs::rule_out;
-pub(crate) use site::{Domain, NOWHERE, STRADDLING, Site, gpus_of};
+pub(crate) use site::{Domain, Likeness, NOWHERE, STRADDLING, Site, gpus_of};
 pub(crate) use usable::{by_host, free_slots, granted, island_name, islands, shares, usable_slots};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Demands, Scope};
+use super::{Demands, Need, Scope};
 use crate::machine::{Device, DeviceKind, Host, Slot};
 use crate::{Machine, TaskGraph};
 
@@ -23,6 +23,9 @@ const PARTS: [(Part, u32); 4] =
 /// One of the NUMA nodes, sockets, hosts or leaf switches of the machine.
 pub(crate) type Domain = (u32, u32);
 
+/// Equal for tasks that fit in the same places.
+pub(crate) type Likeness = (Need, u64, u32);
+
 pub(crate) struct Site<'a> {
     pub graph: &'a TaskGraph,
     pub machine: &'a Machine,
@@ -33,6 +36,8 @@ pub(crate) struct Site<'a> {
     pub spread: bool,
     /// The open slots, host by host, with those of one kind and then of one NUMA node and cache next to each other.
     pub line: Vec<u32>,
+    /// Whether that is the order of their numbers too.
+    pub line_ascends: bool,
     /// The hosts with open slots, by [`Need::reach`](super::Need::reach).
     pub reaches: Vec<Vec<u32>>,
     /// The open hosts, ordered by their switch or router.
@@ -86,6 +91,7 @@ impl<'a> Site<'a> {
             demands,
             exclusive,
             spread,
+            line_ascends: line.is_sorted(),
             line,
             reaches,
             attached,
@@ -109,6 +115,11 @@ impl<'a> Site<'a> {
 
     pub fn tasks(&self) -> std::ops::Range<u32> {
         0..self.graph.task_count() as u32
+    }
+
+    #[inline]
+    pub fn likeness(&self, task: u32) -> Likeness {
+        (*self.demands.need(task), self.graph.loads()[task as usize].to_bits(), self.demands.bonds.set_of(task))
     }
 
     /// The hosts with open slots.

@@ -74,8 +74,8 @@ impl<'l, 's> Search<'l, 's> {
         if !self.has_stocks_for(tasks) {
             return Some(false);
         }
-        let likeness = |task: u32| (demands.need(task), site.graph.loads()[task as usize], demands.bonds.indices(task));
-        let next_is_alike = !weighs_traffic && rest.first().is_some_and(|&next| likeness(next) == likeness(task));
+        let next_is_alike =
+            !weighs_traffic && rest.first().is_some_and(|&next| site.likeness(next) == site.likeness(task));
         let slots_are_alike =
             tasks.iter().all(|&task| demands.need(task).cpus == 1 && demands.need(task).core.is_none());
         for &host in site.hosts_for(task).iter().filter(|&&host| host >= first_host) {

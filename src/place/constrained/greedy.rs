@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
-use crate::limits::{Amounts, Ledger, NOWHERE, Need, STRADDLING, Scope, Site, covers, total};
+use crate::limits::{Amounts, Ledger, Likeness, NOWHERE, Need, STRADDLING, Scope, Site, covers, total};
 
 /// How many hosts near its hint, and how many beside its neighbours, a displaced task chooses from.
 const CHOICES: usize = 4;
@@ -31,7 +31,7 @@ pub(crate) fn hardest_first(site: &Site) -> Vec<u32> {
     };
     let mut tasks = site.tasks().collect_vec();
     if !bonds.all.is_empty() {
-        tasks.sort_by_cached_key(|&task| (confinement(task), bonds.indices(task), of_task(task)));
+        tasks.sort_by_cached_key(|&task| (confinement(task), bonds.set_of(task), of_task(task)));
     }
     tasks.sort_by_cached_key(key);
     tasks
@@ -73,6 +73,9 @@ pub(crate) fn best_on_host(ledger: &Ledger, task: u32, host: usize, hint: Option
         let candidate = (awkwardness(slot), remoteness(slot), slot);
         if verdict == Some((part, true)) && best.is_none_or(|best| candidate < best) {
             best = Some(candidate);
+            if site.line_ascends && matches!(candidate, (0, 0, _)) {
+                break;
+            }
         }
     }
     best.map(|(.., slot)| slot)
@@ -122,7 +125,7 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
         } else {
             let is_full = |&&host: &&u32| !covers(&site.host_stocks(&ledger.balances, host as usize), &least);
             *start += hosts[*start..].iter().take_while(is_full).count();
-            let passed = passed.entry(likeness(site, task)).or_default();
+            let passed = passed.entry(site.likeness(task)).or_default();
             let found = ((*passed).max(*start)..hosts.len()).find_map(search);
             *passed = found.map_or(hosts.len(), |(at, _)| at);
             found?.1
@@ -186,26 +189,19 @@ pub(crate) fn cheapest_nearby(ledger: &Ledger, task: u32, hint: u32) -> Option<u
     Refusals::default().cheapest_nearby(ledger, task, hint)
 }
 
-/// Equal for tasks that fit in the same places.
-type Likeness<'s> = (Need, u64, &'s [u32]);
-
-fn likeness<'s>(site: &'s Site, task: u32) -> Likeness<'s> {
-    (*site.demands.need(task), site.graph.loads()[task as usize].to_bits(), site.demands.bonds.indices(task))
-}
-
 /// Spares tasks the search of hosts that their like found full, as long as no task is taken back.
 #[derive(Default)]
-struct Refusals<'s> {
-    kinds: HashMap<Likeness<'s>, usize>,
+struct Refusals {
+    kinds: HashMap<Likeness, usize>,
     /// By host: the kind that it last refused.
     latest: HashMap<u32, usize>,
 }
 
-impl<'s> Refusals<'s> {
+impl Refusals {
     /// [`best_on_host`], for any host.
-    fn asker(&mut self, ledger: &Ledger<'s>, task: u32, hint: Option<u32>) -> impl FnMut(u32) -> Option<u32> {
+    fn asker(&mut self, ledger: &Ledger, task: u32, hint: Option<u32>) -> impl FnMut(u32) -> Option<u32> {
         let next = self.kinds.len();
-        let kind = *self.kinds.entry(likeness(ledger.site, task)).or_insert(next);
+        let kind = *self.kinds.entry(ledger.site.likeness(task)).or_insert(next);
         move |host| {
             if self.latest.get(&host) == Some(&kind) {
                 return None;
@@ -216,7 +212,7 @@ impl<'s> Refusals<'s> {
         }
     }
 
-    fn cheapest_nearby(&mut self, ledger: &Ledger<'s>, task: u32, hint: u32) -> Option<u32> {
+    fn cheapest_nearby(&mut self, ledger: &Ledger, task: u32, hint: u32) -> Option<u32> {
         let (site, machine) = (ledger.site, ledger.site.machine);
         let partner = beside_partner(ledger, task);
         let (hosts, hint) = partner.as_ref().map_or((site.hosts_for(task), hint), |(hosts, anchor)| (hosts, *anchor));

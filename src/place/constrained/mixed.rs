@@ -73,12 +73,9 @@ fn ascend(site: &Site, slots: &mut [u32]) {
     if !site.exclusive {
         return;
     }
-    let likeness = |&task: &u32| {
-        let (slot, load) = (slots[task as usize], site.graph.loads()[task as usize]);
-        let leaf = site.machine.hierarchy().leaf_of_slot[slot as usize];
-        (leaf, site.demands.need(task), load.to_bits(), site.demands.bonds.indices(task))
-    };
-    let tasks = site.tasks().sorted_by_key(likeness).collect_vec();
+    let leaves = &site.machine.hierarchy().leaf_of_slot;
+    let likeness = |&task: &u32| (leaves[slots[task as usize] as usize], site.likeness(task));
+    let tasks = site.tasks().sorted_by_cached_key(likeness).collect_vec();
     let peers = tasks.chunk_by(|a, b| likeness(a) == likeness(b));
     let places = peers.flat_map(|peers| peers.iter().map(|&task| slots[task as usize]).sorted_unstable()).collect_vec();
     tasks.into_iter().zip(places).for_each(|(task, slot)| slots[task as usize] = slot);
