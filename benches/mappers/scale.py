@@ -85,7 +85,9 @@ def cluster_target(folder: Path) -> Path:
 
 def threads() -> str:
     def row(name: str, preset: str) -> list[str]:
-        one, two = (plan(prepare(name, CASES | LARGE), preset, count) for count in (1, 2))
+        case = prepare(name, CASES | LARGE)
+        runs = ([plan(case, preset, count) for _ in range(3)] for count in (1, 2))
+        one, two = (min(timed, key=lambda usage: usage.seconds) for timed in runs)
         assert one.output == two.output, f"{name} depends on the thread count"
         gain = one.seconds / two.seconds
         return [f"`{name}`", f"`{preset}`", f"{one.seconds:.2f}", f"{gain:.2f}", f"{max(2 / gain - 1, 0):.0%}"]
