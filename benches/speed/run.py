@@ -1,6 +1,6 @@
 """Times every command, reader and writer through the command line, Rust, C and Python, at two sizes.
 
-From the repository's root, with NumPy and SciPy installed: python3 benches/speed/run.py
+From the repository's root, with lstopo, NumPy and SciPy installed: python3 benches/speed/run.py
 A run of all cases through all interfaces rewrites the tables in docs/speed.md.
 """
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 RHOMAP, FOLDER = sys.argv[1], Path(sys.argv[2]).resolve()
-MARKUP = "</title></svg><script>document.title='ran'</script><img/src=x>&amp;\"'"
+# A hostlist takes no semicolon, and a browser reads this entity without one.
+MARKUP = "</title></svg><script>document.title='ran'</script><img/src=x>&amp\"'"
 PLACEMENT_PANELS = ["#machine svg", "#layout .dots", "#traffic path", "#levels .bar i", "#links .bar i"]
 STUDY_PANELS = ["#pareto .front circle", "#scaling0 polyline", "#losses td", "#candidates td"]
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
