@@ -160,17 +160,21 @@ impl Outline {
             Level::Core => (|slot| slot.core, Level::Nothing),
             _ => return Self::Leaf(shared, members),
         };
-        let mut parts =
-            members.iter().copied().into_group_map_by(|&slot| key(&slots[slot as usize])).into_values().collect_vec();
-        parts.sort_unstable();
-        if parts.len() == 1 {
+        let key = |&slot: &u32| key(&slots[slot as usize]);
+        let sorted = members.iter().copied().sorted_by_key(key).collect_vec();
+        let parts = sorted.chunk_by(|a, b| key(a) == key(b));
+        let count = parts.clone().count();
+        if count == 1 {
             // A NUMA node or cache as large as what holds it is no level of its own.
             let is_own_level = next == Level::Socket || next == Level::Core;
             Self::new(slots, members, if is_own_level { next } else { shared }, below)
-        } else if parts.len() == members.len() {
+        } else if count == members.len() {
             Self::Leaf(shared, members)
         } else {
-            Self::Branch(shared, parts.into_iter().map(|part| Self::new(slots, part, next, below)).collect())
+            Self::Branch(
+                shared,
+                parts.sorted_unstable().map(|part| Self::new(slots, part.into(), next, below)).collect(),
+            )
         }
     }
 }
