@@ -7,7 +7,7 @@ pub use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rhomap::graph::Pattern;
 use rhomap::limits::{Constraint, Scope};
 use rhomap::machine::{Costs, Device, DeviceKind, Host, HostShape, Network, Switch, Wire};
-use rhomap::{Job, Machine, Options, Preset, TaskGraph};
+use rhomap::{Job, Machine, Options, Plan, Preset, TaskGraph};
 
 pub const GIB: u64 = 1 << 30;
 
@@ -15,6 +15,14 @@ pub fn fast() -> Options {
     let mut options = Options::default();
     options.preset = Preset::Fast;
     options
+}
+
+/// A plan in which the judge finds no fault.
+#[track_caller]
+pub fn planned(job: &Job, machine: &Machine, options: &Options) -> Plan {
+    let plan = rhomap::plan(job, machine, options).unwrap();
+    assert_eq!(crate::judge::fault(job, machine, &plan.placement), None);
+    plan
 }
 
 pub fn job(pattern: &str, constraints: impl IntoIterator<Item = Constraint>) -> Job {

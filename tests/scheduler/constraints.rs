@@ -5,15 +5,12 @@ use rhomap::limits::{Constraint, Scope};
 use rhomap::machine::{Costs, Network, Switch, Wire};
 use rhomap::{Error, Job, Machine, Options, Placement, evaluate, plan};
 
-use crate::cases::{GIB, all, cluster, fast, hosts, job, shape, tasks};
-use crate::judge::fault;
+use crate::cases::{GIB, all, cluster, fast, hosts, job, planned, shape, tasks};
 use crate::support::assert_has;
 
 #[track_caller]
 fn placed(job: &Job, machine: &Machine) -> Placement {
-    let placement = plan(job, machine, &fast()).unwrap().placement;
-    assert_eq!(fault(job, machine, &placement), None);
-    placement
+    planned(job, machine, &fast()).placement
 }
 
 fn runs(placement: &Placement) -> Vec<Vec<u32>> {

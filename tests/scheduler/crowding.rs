@@ -2,10 +2,9 @@
 
 use itertools::Itertools;
 use rhomap::limits::{Constraint, Scope};
-use rhomap::{Job, Machine, Options, Plan, plan};
+use rhomap::{Job, Machine, Options};
 
-use crate::cases::{GIB, all, cluster, fast, hosts, job, shape, tasks};
-use crate::judge::fault;
+use crate::cases::{GIB, all, cluster, fast, hosts, job, planned, shape, tasks};
 
 /// Its rows are longer than a switch, so the launcher's order is dear.
 const GRID: &str = "stencil:8x32";
@@ -21,13 +20,6 @@ fn spread() -> Options {
     let mut options = fast();
     options.spread = true;
     options
-}
-
-#[track_caller]
-fn planned(job: &Job, machine: &Machine, options: &Options) -> Plan {
-    let plan = plan(job, machine, options).unwrap();
-    assert_eq!(fault(job, machine, &plan.placement), None);
-    plan
 }
 
 /// Of [`GRID`] in dominoes on sockets, squares of 2 × 2 on hosts and squares of 4 × 4 on switches, at the default costs.

@@ -116,8 +116,7 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
         }
         let need = *site.demands.need(task);
         let (hosts, start) = queues.entry(need.reach).or_insert_with(|| (ranked(site.hosts_for(task)), 0));
-        let mut ask = refusals.asker(ledger, task, None);
-        let search = |at: usize| Some((at, ask(hosts[at])?));
+        let search = |at: usize| Some((at, refusals.best_on_host(ledger, task, hosts[at], None)?));
         let slot = if turn == Turn::Next {
             let (at, slot) = (*start..hosts.len()).chain(0..*start).find_map(search)?;
             *start = at + 1;
@@ -130,7 +129,6 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
             *passed = found.map_or(hosts.len(), |(at, _)| at);
             found?.1
         };
-        drop(ask);
         ledger.put(task, slot);
         Some(slot)
     };
@@ -139,14 +137,11 @@ pub(crate) fn fill(ledger: &mut Ledger, tasks: &[u32], rank: impl Fn(u32) -> u32
 
 /// Places `tasks`, which come hardest first, at or near their `hints`. Returns those that fit nowhere.
 pub(crate) fn settle(ledger: &mut Ledger, tasks: &[u32], hints: &[u32]) -> Vec<u32> {
-    let before = ledger.clone();
+    let memories_differ = !ledger.site.demands.needs.iter().map(|need| need.memory).all_equal();
+    let before = memories_differ.then(|| ledger.clone());
     let homeless = settle_in_classes(ledger, tasks, hints, |_| 0);
-    let needs = &ledger.site.demands.needs;
-    if homeless.is_empty() || needs.iter().map(|need| need.memory).all_equal() {
-        return homeless;
-    }
+    let Some(mut stricter) = before.filter(|_| !homeless.is_empty()) else { return homeless };
     // Small tasks have taken the gaps that large ones need, so now they wait until those are placed.
-    let mut stricter = before;
     let fewer = settle_in_classes(&mut stricter, tasks, hints, |memory| memory);
     if fewer.len() >= homeless.len() {
         return homeless;
@@ -192,24 +187,21 @@ pub(crate) fn cheapest_nearby(ledger: &Ledger, task: u32, hint: u32) -> Option<u
 /// Spares tasks the search of hosts that their like found full, as long as no task is taken back.
 #[derive(Default)]
 struct Refusals {
-    kinds: HashMap<Likeness, usize>,
-    /// By host: the kind that it last refused.
-    latest: HashMap<u32, usize>,
+    /// By host: the kind of task that it last refused.
+    latest: HashMap<u32, Likeness>,
 }
 
 impl Refusals {
-    /// [`best_on_host`], for any host.
-    fn asker(&mut self, ledger: &Ledger, task: u32, hint: Option<u32>) -> impl FnMut(u32) -> Option<u32> {
-        let next = self.kinds.len();
-        let kind = *self.kinds.entry(ledger.site.likeness(task)).or_insert(next);
-        move |host| {
-            if self.latest.get(&host) == Some(&kind) {
-                return None;
-            }
-            let slot = best_on_host(ledger, task, host as usize, hint);
-            self.latest.extend(slot.is_none().then_some((host, kind)));
-            slot
+    fn best_on_host(&mut self, ledger: &Ledger, task: u32, host: u32, hint: Option<u32>) -> Option<u32> {
+        let likeness = ledger.site.likeness(task);
+        if self.latest.get(&host) == Some(&likeness) {
+            return None;
         }
+        let slot = best_on_host(ledger, task, host as usize, hint);
+        if slot.is_none() {
+            self.latest.insert(host, likeness);
+        }
+        slot
     }
 
     fn cheapest_nearby(&mut self, ledger: &Ledger, task: u32, hint: u32) -> Option<u32> {
@@ -218,8 +210,7 @@ impl Refusals {
         let (hosts, hint) = partner.as_ref().map_or((site.hosts_for(task), hint), |(hosts, anchor)| (hosts, *anchor));
         let (before, after) = hosts.split_at(hosts.partition_point(|&host| (host as usize) < machine.host_of(hint)));
         let outward = after.iter().interleave(before.iter().rev());
-        let mut ask = self.asker(ledger, task, Some(hint));
-        let near_hint = outward.filter_map(|&host| ask(host)).take(CHOICES);
+        let near_hint = outward.filter_map(|&host| self.best_on_host(ledger, task, host, Some(hint))).take(CHOICES);
         let heaviest =
             ledger.placed_neighbours(task).sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(slot, _)| slot).dedup();
         let beside =

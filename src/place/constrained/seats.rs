@@ -59,15 +59,14 @@ pub(super) fn seats(site: &Site, options: &Options) -> Result<Option<(Vec<u32>, 
 pub(super) fn for_typical(constrained: &Constrained, typical: Need, witness: &Witness) -> (Vec<u32>, LoadLimit) {
     let Constrained { problem, site, .. } = constrained;
     let (graph, machine) = (site.graph, site.machine);
-    let found = if site.exclusive {
-        let hosts = site.reaches[typical.reach as usize].iter();
-        let free = hosts.flat_map(|&host| site.slots_on(host as usize)).copied().sorted_unstable().collect_vec();
-        let demands = Demands::alike(graph, machine, Need { reach: 0, ..typical });
-        seats(&Site::new(graph, machine, demands.into(), &free, true), problem.options).ok().flatten()
-    } else {
-        Some((problem.usable.clone(), problem.limit.clone()))
-    };
-    let seats = match found {
+    if !site.exclusive {
+        return (problem.usable.clone(), problem.limit.clone());
+    }
+    let hosts = site.reaches[typical.reach as usize].iter();
+    let free = hosts.flat_map(|&host| site.slots_on(host as usize)).copied().sorted_unstable().collect_vec();
+    let demands = Demands::alike(graph, machine, Need { reach: 0, ..typical });
+    let alike = Site::new(graph, machine, demands.into(), &free, true);
+    let seats = match seats(&alike, problem.options).ok().flatten() {
         Some((seats, limit)) if seats != problem.usable => return (seats, limit),
         // The job's own limit may be later, for the sake of tasks that are confined to slow hosts.
         Some((seats, _)) => seats,
